@@ -1,0 +1,1 @@
+"""The one loop that batches, caches, counts and re-checks."""

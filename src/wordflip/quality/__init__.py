@@ -1,0 +1,1 @@
+"""Validity, fluency and grammar of edited texts."""

@@ -1,0 +1,1 @@
+"""Input rows, records, the run folder and summaries."""

@@ -1,0 +1,1 @@
+"""Lexicons, and the space of allowed edits for one text."""

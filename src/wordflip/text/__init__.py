@@ -1,0 +1,1 @@
+"""Words with offsets, tags, inflection and edits. Imports nothing else of wordflip."""

@@ -1,0 +1,1 @@
+"""Adapters from users' models to one protocol: texts in, probabilities out."""
