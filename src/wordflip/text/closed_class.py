@@ -1,0 +1,34 @@
+"""Words that carry grammar or logic, and so are never edited, whatever their tag."""
+
+
+def _words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+NEGATIONS = _words("""
+    no not never none nobody nothing nowhere neither nor cannot without hardly scarcely barely
+    nt dont doesnt didnt isnt arent wasnt werent cant couldnt wont wouldnt shouldnt hasnt havent
+    hadnt aint
+""")
+AUXILIARIES = _words("""
+    be am is are was were been being have has had having do does did done doing
+    can could may might must shall should will would ought ca wo ai sha gonna wanna gotta gon wan
+""")
+PREPOSITIONS = _words("""
+    about above across after against along amid among around as at away before behind below beneath
+    beside besides between beyond by despite down during except for from in inside into near of
+    off on onto out outside over per since than through throughout till to toward towards under
+    unlike until up upon versus via with within
+""")
+FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | _words("""
+    a an the this that these those all any both each either every some such other others another
+    much many more most less least few fewer several enough own same else
+    i me my mine myself you your yours yourself he him his himself she her hers herself it its
+    itself we us our ours ourselves they them their theirs themselves one ones
+    anybody anyone anything everybody everyone everything somebody someone something
+    who whom whose what which when where why how whatever whenever wherever whoever
+    and but or so yet if because although though while whether unless once then there here too
+    ever even yes please etc ok oh
+    zero two three four five six seven eight nine ten eleven twelve twenty dozen hundred thousand
+    million billion dozens hundreds thousands millions billions half first second third
+""")  # fmt: skip
