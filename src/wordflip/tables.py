@@ -1,0 +1,241 @@
+"""The one reader of every table that users hand in, and the writer of those they open."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from wordflip.delimited import column_key, find_header, has_columns, is_blank, read_delimited
+from wordflip.errors import InputError
+
+Record = dict[str, Any]
+
+MAX_FILE_BYTES = 512 * 2**20
+_DECOMPRESSORS: Mapping[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_UNREADABLE = (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+
+
+def read_table(
+    path: str | Path,
+    expected: Collection[str] = ("text",),
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> list[Record]:
+    """A file's rows, keyed by `column_key` of their headers, without the wholly empty ones.
+
+    `expected` names columns that may be there, by which a header is told from a title above it.
+    Cells of CSV and TSV are strings; those of other formats keep their types, with None for none.
+    """
+    expected = {column_key(name) for name in expected}
+    try:
+        content, suffix = _unpack(Path(path).expanduser())
+        if suffix in (".xlsx", ".xlsm"):
+            return _under_header(_read_sheet(content, sheet, expected))
+        if suffix in (".parquet", ".pq"):
+            return tidy_records(_read_parquet(content))
+        if suffix in (".xls", ".ods", ".numbers", ".zst"):
+            raise InputError(f"{suffix} files are not read; save it as .xlsx or .csv")
+        text = _decode(content, encoding)
+        del content
+        return _read_text(text, suffix, expected)
+    except _UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from error
+
+
+def tidy_records(records: Iterable[Mapping[Any, Any]]) -> list[Record]:
+    """Records as `read_table` gives them: keys normalised, and the wholly empty ones dropped."""
+    keys: dict[tuple[Any, ...], list[str]] = {}
+    tidy = []
+    for record in records:
+        if not all(map(is_blank, record.values())):
+            names = tuple(record)
+            if names not in keys:
+                keys[names] = _column_keys(names)
+            tidy.append(dict(zip(keys[names], record.values(), strict=True)))
+    return tidy
+
+
+def write_csv(path: str | Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Write rows for a spreadsheet: UTF-8 that Excel recognises, and no text run as a formula."""
+    rows = list(rows)
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    with Path(path).open("w", encoding="utf-8-sig", newline="") as file:
+        # With all text quoted, a spreadsheet that splits on ";" cannot start a cell inside one.
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(_defuse, columns))
+        writer.writerows([_defuse(row.get(name)) for name in columns] for row in rows)
+
+
+def _defuse(cell: Any) -> Any:
+    """OWASP's guard against CSV injection: a leading apostrophe makes a cell plain text."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
+
+
+def _unpack(path: Path) -> tuple[bytes, str]:
+    """The file's content and the suffix that names its format, after any decompression."""
+    _check_size(path.stat().st_size)
+    suffix = path.suffix.lower()
+    if suffix == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            names = [
+                member.filename
+                for member in archive.infolist()
+                if not member.is_dir() and not PurePath(member.filename).name.startswith(".")
+            ]
+            if len(names) != 1:
+                raise InputError(f"it holds {len(names)} files; unpack it and name one of them")
+            with archive.open(names[0]) as member:
+                return _read_bounded(member), PurePath(names[0]).suffix.lower()
+    with _DECOMPRESSORS.get(suffix, open)(path, "rb") as file:
+        inner = PurePath(path.stem).suffix.lower() if suffix in _DECOMPRESSORS else suffix
+        return _read_bounded(file), inner
+
+
+def _read_bounded(file: IO[bytes]) -> bytes:
+    content = io.BytesIO()
+    while chunk := file.read(2**20):
+        content.write(chunk)
+        _check_size(content.tell())
+    return content.getvalue()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"it holds more than the limit of {MAX_FILE_BYTES // 2**20} MiB; split it into parts"
+        )
+
+
+def _decode(content: bytes, encoding: str | None) -> str:
+    return content.decode(encoding or "utf-8-sig")
+
+
+def _read_text(text: str, suffix: str, expected: Collection[str]) -> list[Record]:
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return tidy_records(_read_json(text))
+    if suffix in (".csv", ".tsv", ".tab") or has_columns(text, expected):
+        return _under_header(read_delimited(text, expected, "," if suffix == ".csv" else "\t"))
+    lines = io.StringIO(text, newline=None)
+    return tidy_records({"text": line.removesuffix("\n")} for line in lines)
+
+
+def _under_header(rows: Sequence[Sequence[Any]]) -> list[Record]:
+    """Records from rows of cells, of which the first is the header."""
+    header, *body = rows or [[]]
+    width = max((place + 1 for place, name in enumerate(header) if not is_blank(name)), default=0)
+    keys = _column_keys(header[:width])
+    records: list[Record] = []
+    for row in body:
+        if not all(map(is_blank, row[width:])):
+            raise InputError(
+                f"row {len(records) + 1} below the header has more cells than the header's "
+                f"{width} ({', '.join(keys)}); name each column, and put a text that holds "
+                "the separator in quotes"
+            )
+        if not all(map(is_blank, row)) and row != header:  # Joined files repeat their header.
+            records.append(dict(zip(keys, [*row, *[""] * width], strict=False)))
+    return records
+
+
+def _column_keys(names: Sequence[Any]) -> list[str]:
+    keys = [
+        f"column_{place}" if is_blank(name) else column_key(name)
+        for place, name in enumerate(names, start=1)
+    ]
+    if len(set(keys)) < len(keys):
+        twice = next(key for key in keys if keys.count(key) > 1)
+        raise InputError(f"two columns are named '{twice}'; rename one")
+    return keys
+
+
+def _read_json(text: str) -> list[Mapping[str, Any]]:
+    """One JSON document, or many in a row as in JSON Lines."""
+    decoder = json.JSONDecoder(strict=False)
+    documents = []
+    position = 0
+    while position < len(text):
+        if text[position].isspace():
+            position += 1
+            continue
+        try:
+            document, position = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise InputError(f"line {error.lineno} is not valid JSON ({error.msg})") from error
+        except RecursionError as error:
+            raise InputError("its JSON is nested too deeply") from error
+        documents.append(document)
+    items = _json_items(documents[0]) if len(documents) == 1 else documents
+    if not all(isinstance(item, str | dict) for item in items):
+        raise InputError('each row must be a text or an object such as {"text": ..., "label": ...}')
+    return [{"text": item} if isinstance(item, str) else item for item in items]
+
+
+def _json_items(document: Any) -> list[Any]:
+    """The rows of a list, of a list wrapped in an object, or of columns as pandas writes them."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    values = list(document.values())
+    if {"columns", "data"} <= document.keys():
+        return [dict(zip(document["columns"], row, strict=False)) for row in document["data"]]
+    if values and all(isinstance(value, dict) for value in values):
+        if all(key.isdigit() for key in document):
+            return values
+        return [{name: cells.get(row) for name, cells in document.items()} for row in values[0]]
+    for wrapper in ("data", "rows", "records", "items", "examples"):
+        if isinstance(document.get(wrapper), list):
+            return list(document[wrapper])
+    if values and all(isinstance(value, list) for value in values):
+        if len(values) == 1 and all(isinstance(item, dict) for item in values[0]):
+            return list(values[0])
+        if len(set(map(len, values))) > 1:
+            raise InputError(f"its lists ({', '.join(document)}) differ in length")
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    return [document]
+
+
+def _read_parquet(content: bytes) -> list[Record]:
+    from pyarrow import BufferReader, parquet
+
+    file = parquet.ParquetFile(BufferReader(content))
+    records: list[Record] = []
+    size = 0
+    # In small batches, since repeated values are stored once and grow only as they are read.
+    for batch in file.iter_batches(batch_size=256):
+        size += batch.nbytes
+        _check_size(size)
+        records += batch.to_pylist()
+    return records
+
+
+def _read_sheet(content: bytes, sheet: str | None, expected: Collection[str]) -> list[list[Any]]:
+    """The rows from the header on, of the named sheet or of the only one with such a table."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        _check_size(sum(member.file_size for member in archive.infolist()))
+    tables = {}
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        for name in book.sheet_names:
+            if sheet is None or column_key(name) == column_key(sheet):
+                rows = book.get_sheet_by_name(name).to_python()
+                if rows:
+                    tables[name] = rows[find_header(rows, expected) :]
+    except CalamineError as error:
+        raise InputError(f"it is not a sound workbook ({error})") from error
+    fitting = [
+        rows for rows in tables.values() if any(column_key(cell) in expected for cell in rows[0])
+    ] or list(tables.values())
+    if len(fitting) != 1 and (sheet is not None or fitting):
+        raise InputError(f"choose one of its sheets ({', '.join(book.sheet_names)}) with --sheet")
+    return fitting[0] if fitting else []
