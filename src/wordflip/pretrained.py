@@ -1,6 +1,7 @@
 """Loading and batching of Hugging Face models, shared by victims, judges and language models."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -61,17 +62,48 @@ def load_pretrained(auto_class: str, name: str, device: str | None = None) -> tu
     return tokenizer, model.to(pick_device(device)).eval().requires_grad_(False)
 
 
-def length_batches(lengths: Sequence[int], max_tokens: int = 1024) -> Iterator[list[int]]:
-    """Indices in batches of like length: at most `max_tokens` each, and little of it padding."""
+def length_batches(
+    lengths: Sequence[int], max_tokens: int = 1024, max_padding: int = 48
+) -> Iterator[list[int]]:
+    """Indices in batches of like length: at most `max_tokens` each, and little of it padding.
+
+    A further call costs about as much as 48 tokens, so more padding than that is waste.
+    """
     batch: list[int] = []
     used = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         padded = (len(batch) + 1) * lengths[index]
-        # A further call costs about as much as 48 tokens, so more padding than that is waste.
-        if batch and (padded > max_tokens or padded - used - lengths[index] > 48):
+        if batch and (padded > max_tokens or padded - used - lengths[index] > max_padding):
             yield batch
             batch, used = [], 0
         batch.append(index)
         used += lengths[index]
     if batch:
         yield batch
+
+
+# In these classifiers the head reads the first token alone, and tokens no longer mix from this
+# module of the last layer on.
+_AFTER_LAST_ATTENTION = {
+    **dict.fromkeys(
+        ["bert", "roberta", "xlm-roberta", "camembert", "electra", "deberta-v2"],
+        "encoder.layer.{}.attention.output",
+    ),
+    "distilbert": "transformer.layer.{}.sa_layer_norm",
+}
+
+
+@contextmanager
+def first_token_only(model: Any) -> Iterator[None]:
+    """Skip what a stock BERT-like classifier's head never reads. The logits stay the same."""
+    kind = type(model)
+    stock = kind.__module__.startswith("transformers.") and kind.__name__.endswith(
+        "ForSequenceClassification"
+    )
+    path = _AFTER_LAST_ATTENTION.get(model.config.model_type) if stock else None
+    if path is None or getattr(model.config, "chunk_size_feed_forward", 0):
+        yield
+        return
+    module = model.base_model.get_submodule(path.format(model.config.num_hidden_layers - 1))
+    with module.register_forward_pre_hook(lambda _, states: tuple(s[:, :1] for s in states)):
+        yield

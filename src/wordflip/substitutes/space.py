@@ -44,24 +44,27 @@ class Space:
         """Substitutes per slot."""
         return np.array([len(slot.substitutes) for slot in self.slots], dtype=np.int64)
 
-    def count_texts(self, max_edits: int) -> int:
-        """Texts with at most `max_edits` changed words, the original included."""
-        by_edits = [1] + [0] * min(max_edits, len(self.slots))
+    def count_texts(self, max_edits: int) -> int | None:
+        """Texts with at most `max_edits` changed words, the original included. None past 10^15."""
+        by_edits = [1]
         for size in self.sizes.tolist():
-            for edits in range(len(by_edits) - 1, 0, -1):
-                by_edits[edits] += by_edits[edits - 1] * size
+            pairs = zip([*by_edits, 0], [0, *by_edits], strict=True)
+            by_edits = [kept + changed * size for kept, changed in pairs][: max_edits + 1]
+            if sum(by_edits) > 10**15:
+                return None
         return sum(by_edits)
 
     def edits(self, point: Sequence[int]) -> tuple[Edit, ...]:
         """The point's replacements and the a/an repairs that they need, in text order."""
         return tuple(
-            edit for slot, choice in enumerate(point) if choice for edit in self._swap(slot, choice)
+            edit for slot, choice in enumerate(point) if choice for edit in self.swap(slot, choice)
         )
 
     def render(self, point: Sequence[int]) -> str:
         return apply_edits(self.text, self.edits(point))
 
-    def _swap(self, index: int, choice: int) -> tuple[Edit, ...]:
+    def swap(self, index: int, choice: int) -> tuple[Edit, ...]:
+        """The edits that put substitute `choice` (from 1) in slot `index`."""
         if (index, choice) not in self._swaps:
             slot = self.slots[index]
             swap = Edit(slot.start, slot.end, slot.word, slot.substitutes[choice - 1].word)

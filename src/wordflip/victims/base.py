@@ -43,6 +43,13 @@ class Victim(ABC):
         the engine splits the batch, until one input alone is to blame and its row is an `error`.
         """
 
+    can_estimate: bool = False
+    """Whether `estimate` is cheaper than `score`."""
+
+    def estimate(self, inputs: Sequence[Input]) -> Probabilities:
+        """Approximate scores, good for steering a search. Nothing reported rests on them."""
+        return self.score(inputs)
+
     @abstractmethod
     def fingerprint(self) -> str:
         """Changes when the model does, and is the same in every process and on every machine."""

@@ -1,0 +1,14 @@
+"""One file per algorithm. NumPy only: no victim, file or torch in sight."""
+
+from wordflip.search.beam import Beam
+from wordflip.search.exhaustive import Exhaustive
+from wordflip.search.greedy import SaliencyGreedy
+from wordflip.search.protocol import Search
+from wordflip.search.pso import ParticleSwarm
+
+SEARCHES: dict[str, type[Search]] = {
+    "pso": ParticleSwarm,
+    "greedy": SaliencyGreedy,
+    "beam": Beam,
+    "exhaustive": Exhaustive,
+}
