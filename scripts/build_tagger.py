@@ -13,9 +13,6 @@ import numpy as np
 
 OUTPUT = Path(__file__).parents[1] / "src/wordflip/text/data/tagger.npz"
 MEMBER = "textblob_aptagger/trontagger-0.1.0.pickle"
-# The original looks frequent, unambiguous words up instead of scoring them, and so never learnt
-# weights for them. Here the look-up is one more feature.
-LOOKUP_WEIGHT = 25.0
 
 
 class PlainUnpickler(pickle.Unpickler):
@@ -30,7 +27,6 @@ def main():
     parser.add_argument("wheel", type=Path)
     with zipfile.ZipFile(parser.parse_args().wheel) as wheel, wheel.open(MEMBER) as file:
         weights, lookup, classes = PlainUnpickler(file).load()
-    weights |= {f"lookup {word}": {tag: LOOKUP_WEIGHT} for word, tag in lookup.items()}
     tags = sorted(classes)
     features = sorted(weights)
     matrix = np.array([[weights[name].get(tag, 0.0) for tag in tags] for name in features])
@@ -44,6 +40,8 @@ def main():
         weights=matrix[used],
         scale=scale,
         tags=tags,
+        fixed_words=list(lookup),
+        fixed_tags=[tags.index(tag) for tag in lookup.values()],
     )
 
 

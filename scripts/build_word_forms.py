@@ -1,7 +1,7 @@
-"""Build text/data/{forms,readings}.tsv.gz from LemmInflect's tables (MIT).
+"""Build text/data/{forms,readings,traits}.tsv.gz from LemmInflect's tables (MIT).
 
 Those tables list forms that nobody writes ("informations", "abler"). wordfreq tells which forms are
-in use; none of its data is stored.
+in use, and the order of GPT-2's vocabulary which words are mostly capitalised; neither is stored.
 
     pip install lemminflect==0.2.3 wordfreq==3.1.1
     python scripts/build_word_forms.py
@@ -13,6 +13,7 @@ from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path
 
+from transformers import AutoTokenizer
 from wordfreq import word_frequency
 
 from wordflip.text.morphology import TAGS
@@ -72,26 +73,49 @@ def write(name, rows):
     (OUTPUT / f"{name}.tsv.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
 
 
+def is_mostly_name(form, ranks):
+    """Byte-pair merges are learnt in order of frequency."""
+    capitalised = ranks.get(f"\u0120{form.capitalize()}", len(ranks))
+    return 1.3 * capitalised < ranks.get(f"\u0120{form}", len(ranks))
+
+
+def is_mostly_adjective(participle, verb):
+    """Such as "amazing", which is far commoner than "amaze"."""
+    return frequency(participle) > 2.5 * frequency(verb)
+
+
 def main():
     forms = {}
     lemmas = defaultdict(lambda: defaultdict(list))
+    traits = defaultdict(list)
     for lemma, pos, cells in read_entries():
         usual = [usual_form(lemma, pos, spellings) for spellings in cells]
         if any(usual):
             forms[f"{lemma} {pos}"] = ",".join(usual)
+        if pos == "noun" and (lemma in cells[0] or not cells[0]):
+            traits[lemma].append("mass")
+        if pos == "noun" and usual[0]:
+            traits[lemma].append("count")
         lemmas[lemma][TAGS[pos][0]].append(lemma)
         for tag, spellings, chosen in zip(TAGS[pos][1:], cells, usual, strict=True):
             for form in spellings:
                 if frequency(form) and (form != lemma or form == chosen):
                     lemmas[form][tag].append(lemma)
+    ranks = AutoTokenizer.from_pretrained("distilbert/distilgpt2").get_vocab()
     readings = {}
     for form, by_tag in lemmas.items():
         best = {tag: max(options, key=frequency) for tag, options in by_tag.items()}
+        for tag in ("VBG", "VBN"):
+            if tag in best and "JJ" in best and is_mostly_adjective(form, best[tag]):
+                del best[tag]
         readings[form] = " ".join(
             tag if lemma == form else f"{tag}:{lemma}" for tag, lemma in best.items()
         )
+        if is_mostly_name(form, ranks):
+            traits[form].append("name")
     write("forms", forms)
     write("readings", readings)
+    write("traits", {form: " ".join(found) for form, found in traits.items()})
 
 
 if __name__ == "__main__":

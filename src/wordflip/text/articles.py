@@ -10,8 +10,8 @@ _ARTICLE = re.compile(
     r"""(?<![\w'\u2019@#/&-])(an?)\s+(?:["'`\u201c\u2018(\[*_]\s?|<\w+>|-lrb-\s)*\Z""",
     re.IGNORECASE,
 )
-# "Vitamin A" and "plan a" end in a letter, not in an article.
-_LABEL = re.compile(r"\b(?:vitamin|plan|exhibit|hepatitis)\s+\Z", re.IGNORECASE)
+# "Vitamin A" ends in a letter, not in an article.
+_LABEL = re.compile(r"\b(?:vitamin|plan|option|exhibit|type|grade|class|group|section)\s+\Z", re.I)
 _VOWEL_SOUND = re.compile(
     r"""
     hour | honest | honou?r | heir | x-|xmas | 8 | 1[18](?!\d)
@@ -38,7 +38,8 @@ def repair_article(text: str, edit: Edit) -> Edit | None:
         return None
     old, start = match.group(1), match.start(1)
     wanted = indefinite_article(edit.new)
-    if old.lower() == wanted or _LABEL.search(text, max(0, start - _REACH), start):
+    is_letter = old == "A" and _LABEL.search(text, max(0, start - _REACH), start)
+    if old.lower() == wanted or is_letter:
         return None
     if old == "AN" or (old == "A" and edit.new.isupper() and not _opens_quiet_text(text, edit)):
         wanted = wanted.upper()

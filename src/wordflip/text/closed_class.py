@@ -32,3 +32,16 @@ FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | _words("""
     zero two three four five six seven eight nine ten eleven twelve twenty dozen hundred thousand
     million billion dozens hundreds thousands millions billions half first second third
 """)  # fmt: skip
+# The first word of each pair works as an auxiliary, preposition or quantifier.
+GRAMMAR_PAIRS = frozenset(
+    (first, second)
+    for second, firsts in {
+        "to": "going got used supposed according due prior next thanks",
+        "of": "instead kind sort lot lots plenty couple",
+        "'s": "let",
+        "us": "let",
+        "than": "rather",
+        "as": "well far long soon",
+    }.items()
+    for first in firsts.split()
+)

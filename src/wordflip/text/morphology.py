@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from importlib.resources import files
+from typing import Literal
 
 # The order of the forms in a row of the table.
 TAGS = {
@@ -39,3 +40,8 @@ def form_of(lemma: str, tag: str) -> str | None:
         return lemma
     forms = _table("forms").get(f"{lemma} {pos}")
     return (forms.split(",")[index - 1] or None) if forms else None
+
+
+def has_trait(form: str, trait: Literal["mass", "count", "name"]) -> bool:
+    """Whether a word can be a mass noun, can be a count noun, or is mostly written as a name."""
+    return trait in _table("traits").get(form, "")

@@ -1,4 +1,4 @@
-"""Cutting a text into tokens with offsets. Every pattern is bounded, so the time is linear."""
+"""Cutting a text into tokens with offsets. Look-ahead is bounded, so the time is linear."""
 
 import re
 from collections.abc import Iterator
@@ -11,19 +11,21 @@ _MARKUP = r"""
 # Combining accents, and the invisible characters that may stand inside a word.
 _LETTER = r"[\w\u0300-\u036f\u00ad\u200b-\u200d\u2060]"
 _APOSTROPHE = "['\u2019\u02bc`\u00b4]"
+# A full stop joins "example.org" and "U.S", but not the sentences of "dull.The end".
+_JOINER = r"[-\u2010\u2011/\\@&=+*] | [,:](?=\d) | \.(?![A-Z][a-z]|[AI]\s[a-z])"
 _TOKEN = re.compile(
     rf"""
     (?P<literal>
         ```[\s\S]{{0,5000}}?``` | (?<![`\w])`[^`\s][^`\n]{{0,300}}`(?![`\w])
         | <(?P<element>code|pre|script|style)\b[^<>]{{0,200}}>[\s\S]{{0,5000}}?</(?P=element)>
-        | (?:[A-Za-z]{{2,10}}://|www\.)[^\s<>"]+
+        | (?:[A-Za-z]{{2,10}}://|www\.)[^\s<>"]*[\w/]
         | (?:[@\#$\\]|--(?<!\S--)|/(?<!\S/))\w+(?:[-./\\]\w+)*
         | \{{{{1,2}}\s?[\w.]{{1,60}}\s?\}}{{1,2}} | :(?<!\S:)\w{{1,40}}: | \w+\(\)
     )
     | (?P<markup>{_MARKUP})
     | (?P<word>
         (?<!\S){_APOSTROPHE}(?i:s|re|ve|ll|d|m|em)\b
-        | \w{_LETTER}*(?:(?:{_APOSTROPHE}|[-\u2010\u2011./\\@&=+*]|[,:](?=\d)){_LETTER}+)*
+        | \w{_LETTER}*(?:(?:{_APOSTROPHE}|{_JOINER}){_LETTER}+)*
     )
     | (?P<mark>\.{{2,}}|-{{2,}}|``|''|\S)
     """,

@@ -1,17 +1,21 @@
 """The words of a text: their offsets, tags and lemmas, and whether they may be edited."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain, cycle
 
-from wordflip.text.closed_class import FUNCTION_WORDS, NEGATIONS
-from wordflip.text.morphology import POS_OF_TAG, readings
+from wordflip.text.closed_class import FUNCTION_WORDS, GRAMMAR_PAIRS, NEGATIONS
+from wordflip.text.morphology import POS_OF_TAG, has_trait, readings
 from wordflip.text.sentences import sentence_tokens
 from wordflip.text.tagger import load_tagger
 from wordflip.text.tokens import Token, straighten, strip_markup
 
-_MIN_CONFIDENCE = 0.7
+_MIN_CONFIDENCE = 0.8
+_KNOWN_MARKS = ".,;:!?-`'$%&"
+_NOUN_OPENERS = ("DT", "PRP$", "JJ", "JJS")
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)", re.IGNORECASE)
+_OPENERS = frozenset({*",:;(-*>\"'\u201c\u2018\u2014\u2022", "``", "--", "..."})
 _TREEBANK_MARKS = {
     "(": "-LRB-", "[": "-LRB-", ")": "-RRB-", "]": "-RRB-", "\u201c": "``", "\u201d": "''",
     "\u2014": "--", "\u2013": "--", "\u2026": "...", "-lrb-": "-LRB-", "-rrb-": "-RRB-",
@@ -21,7 +25,7 @@ _TREEBANK_MARKS = {
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """`tag` is a Penn Treebank tag. `pos` is noun, verb, adj, adv or None. `lemma` is lower-case."""
+    """`tag` is a Penn Treebank tag, `pos` noun, verb, adj, adv or None, and `lemma` lower-case."""
 
     start: int
     end: int
@@ -44,30 +48,123 @@ def is_negation(word: str | Word) -> bool:
 
 def analyse(text: str) -> list[Word]:
     """Every word of the text, in order. Only plain, common content words are editable."""
-    return [word for tokens in sentence_tokens(text) for word in _analyse_sentence(text, tokens)]
+    return [word for tokens in sentence_tokens(text) for word in _analyse_sentence(tokens)]
 
 
-def _analyse_sentence(text: str, tokens: list[Token]) -> Iterator[Word]:
+def _analyse_sentence(tokens: list[Token]) -> Iterator[Word]:
     tokens = [t for t in tokens if t.kind != "markup" or t.text.lower() in _TREEBANK_MARKS]
-    pieces: list[str] = []
-    firsts = []
-    for token in tokens:
-        firsts.append(len(pieces))
-        plain = _TREEBANK_MARKS.get(token.text.lower(), straighten(token.text))
-        clitic = _CLITIC.fullmatch(plain)
-        pieces += clitic.groups() if clitic else [plain.lower() if plain.isupper() and readings(plain.lower()) else plain]
-    tagged = load_tagger().tag(pieces)
-    for token, first in zip(tokens, firsts, strict=True):
+    names = _find_names(tokens)
+    pieces = _treebank_pieces(tokens, names)
+    full_stop = [] if tokens and tokens[-1].text in ".!?" else ["."]
+    tagged = load_tagger().tag([*chain.from_iterable(pieces), *full_stop])
+    best = [_best_tag(chances) for chances in tagged]
+    firsts = accumulate(map(len, pieces), initial=0)
+    alone = sum(token.kind == "word" for token in tokens) == 1  # a verdict: "Lovely!"
+    cased = any(char.isupper() for token in tokens for char in token.text)
+    for index, (token, first) in enumerate(zip(tokens, firsts, strict=False)):
         if token.kind in ("mark", "markup"):
             continue
-        tag, confidence = tagged[first]
         form = token.text.lower()
-        lemma = readings(form).get(tag)
+        tag, confidence = ("JJ", 1.0) if alone and "JJ" in readings(form) else best[first]
+        tag_before = best[first - 1][0] if first else ""
+        if index and tokens[index - 1].text.lower() in ("all", "both", "each"):
+            tag_before = "PDT"  # these also stand before verbs: "they are both waiting"
+        tag_after = best[first + 1][0] if first + 1 < len(best) else ""
+        may_be_name = token.text[0].isupper() or not cased
+        lemma = _lemma(form, tag)
         editable = (
             lemma is not None
             and confidence >= _MIN_CONFIDENCE
-            and form not in FUNCTION_WORDS
-            and not is_negation(form)
-            and pieces[first + 1 : first + 2] != ["n't"]
+            and index not in names
+            and not (may_be_name and _reads_as_name(form, tag, tag_before))
+            and not _is_doubtful(form, tag, tag_before, tag_after)
+            and not _is_grammar(tokens, index)
+            and not _is_attached(tokens, index)
         )
-        yield Word(token.start, token.end, token.text, tag, POS_OF_TAG.get(tag), lemma or form, editable)
+        pos = POS_OF_TAG.get(tag)
+        yield Word(token.start, token.end, token.text, tag, pos, lemma or form, editable)
+
+
+def _find_names(tokens: list[Token]) -> set[int]:
+    """Capitalised words that the start of a sentence or of a quotation does not explain."""
+    capitalised = {
+        i for i, token in enumerate(tokens) if token.text.istitle() and token.text != "I"
+    }
+    names = {i for i in capitalised if i and tokens[i - 1].text not in _OPENERS}
+    # A name may open the sentence: "Bill Gates", "Big Ben".
+    return names | {i for i in capitalised if i + 1 in names}
+
+
+def _treebank_pieces(tokens: list[Token], names: set[int]) -> list[Sequence[str]]:
+    """Each token as the tagger's training text spells it: clitics apart, and nothing shouted."""
+    pieces: list[Sequence[str]] = []
+    quotes = cycle(("``", "''"))
+    for index, token in enumerate(tokens):
+        plain = _TREEBANK_MARKS.get(token.text.lower()) or straighten(token.text)
+        if token.text in ("``", '"'):
+            plain = next(quotes) if token.text == '"' else token.text
+        elif plain == "i":
+            plain = "I"
+        elif index not in names and _is_common(plain.lower()) and plain != "I":
+            plain = plain.lower()
+        if token.kind == "mark" and plain[0] not in _KNOWN_MARKS:
+            pieces.append([])
+            continue
+        clitic = _CLITIC.fullmatch(plain)
+        pieces.append(clitic.groups() if clitic else [plain])
+    return pieces
+
+
+def _lemma(form: str, tag: str) -> str | None:
+    known = readings(form)
+    if tag == "NNS" and tag not in known and form.endswith("s"):  # "clothes" has no singular
+        return known.get("NN")
+    return known.get(tag)
+
+
+def _is_common(form: str) -> bool:
+    return form in FUNCTION_WORDS or is_negation(form) or bool(readings(form))
+
+
+def _best_tag(chances: dict[str, float]) -> tuple[str, float]:
+    """The likeliest tag, and the chance that its word class is right."""
+    tag = max(chances, key=chances.__getitem__)
+    pos = POS_OF_TAG.get(tag)
+    return tag, sum(chance for other, chance in chances.items() if POS_OF_TAG.get(other) == pos)
+
+
+def _reads_as_name(form: str, tag: str, tag_before: str) -> bool:
+    """Where capitals tell nothing, "bush said" is a person and "the bush" is not."""
+    return tag in ("NN", "JJ") and has_trait(form, "name") and tag_before not in _NOUN_OPENERS
+
+
+def _is_doubtful(form: str, tag: str, tag_before: str, tag_after: str) -> bool:
+    """Places where a tagger trained on newspapers is confidently wrong."""
+    if tag in ("VBG", "VBN"):  # "your smoking needs", "the armed men"
+        return tag_before in _NOUN_OPENERS
+    if tag in ("NN", "NNS") and tag_before in ("", "UH") and readings(form).keys() & {"VB", "VBZ"}:
+        return not tag_after.startswith(("VB", "MD"))  # "Talk to you", "Sounds fine"
+    return False
+
+
+def _is_grammar(tokens: list[Token], index: int) -> bool:
+    """A function word, a negation, or the first half of "need n't" or "going to"."""
+    form = tokens[index].text.lower()
+    following = straighten(tokens[index + 1].text.lower()) if index + 1 < len(tokens) else ""
+    return (
+        form in FUNCTION_WORDS
+        or is_negation(form)
+        or following == "n't"
+        or (form, following) in GRAMMAR_PAIRS
+    )
+
+
+def _is_attached(tokens: list[Token], index: int) -> bool:
+    """Part of something larger: "pre- and post-war", "friend(s)", "key=", "a[0]"."""
+    token = tokens[index]
+    before = tokens[index - 1] if index else None
+    after = tokens[index + 1] if index + 1 < len(tokens) else None
+    return bool(
+        (before and before.end == token.start and before.text in ("-", "=", "%"))
+        or (after and after.start == token.end and after.text in ("-", "=", "(", "[", "@"))
+    )
