@@ -16,7 +16,7 @@ Relation = Literal[
     "sister",  # two senses under one parent
     "derived",  # through another part of speech, as adverbs through their adjectives
     "neighbour",  # near in a space of word vectors
-    "sememe",  # senses with one set of sememes, or of basic concepts in the built-in lexicon
+    "sememe",  # senses with one set of sememes, in a lexicon of HowNet's kind
 ]
 
 

@@ -10,7 +10,7 @@ Given = Mapping[int, Sequence[str]]
 
 
 def given_space(
-    text: str, given: Given | None, visible: int | None, is_protected: Callable[[str], bool]
+    text: str, given: Given | None, visible: int, is_protected: Callable[[str], bool]
 ) -> Space:
     """No filter, inflection or a/an repair: only repeats and the word itself are dropped."""
     if given is None:
@@ -27,7 +27,7 @@ def given_space(
                 f"but it has {len(tokens)} words, counted from 0."
             )
         token = tokens[position]
-        if is_protected(token[0]) or (visible is not None and token.start() >= visible):
+        if is_protected(token[0]) or token.end() > visible:
             continue
         substitutes = [Substitute(word, word) for word in dict.fromkeys(words) if word != token[0]]
         if substitutes:

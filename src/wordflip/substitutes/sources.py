@@ -1,0 +1,141 @@
+"""The lexical sources: synonyms, sememes, and all relations mixed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from os.path import commonprefix
+from typing import Literal, Protocol
+
+from wordflip.substitutes.candidates import Candidate
+from wordflip.substitutes.hownet import SememeLexicon
+from wordflip.substitutes.polarity import are_opposed, negated_words, sentiment_sign
+from wordflip.substitutes.prior import features, prior
+from wordflip.substitutes.relations import Link, related_words
+from wordflip.substitutes.vectors import shipped_vectors, word_vectors
+from wordflip.substitutes.wordnet import load_wordnet
+from wordflip.text.inflection import inflect
+from wordflip.text.words import Word
+
+_BUILTIN = "built-in WordNet lexicon"
+# (most candidates, lowest prior). The built-in sememe source aims at the paper's 11-14 a word.
+_SEMEME_LIMITS = (20, 0.02)
+_MIXED_LIMITS = (50, 0.01)
+_NEIGHBOURS = 150
+_MIN_NEIGHBOUR_COSINE = 0.4
+
+
+class Source(Protocol):
+    @property
+    def description(self) -> str: ...
+
+    def fingerprint(self) -> str: ...
+
+    def propose(self, word: Word) -> Iterator[Candidate]:
+        """Candidates in the word's form and case, best first."""
+
+
+class LexicalSource:
+    """Other lemmas of a word's part of speech, from any of its senses (Zang et al. 2020, §3.1).
+
+    Unlike in the paper, they are inflected to the word's own tag, and opposites are left out.
+    """
+
+    def __init__(
+        self, kind: Literal["mixed", "sememe", "synonym"], sememes: SememeLexicon | None = None
+    ):
+        self._kind = kind
+        self._sememes = None if kind == "synonym" else sememes
+        self._ranked: dict[tuple[str, str], list[Candidate]] = {}
+
+    @property
+    def description(self) -> str:
+        if self._sememes is None:
+            return _BUILTIN
+        return self._sememes.name + (f" and {_BUILTIN}" if self._kind == "mixed" else "")
+
+    def fingerprint(self) -> str:
+        own = self._sememes.fingerprint if self._sememes else ""
+        return own + load_wordnet().fingerprint + shipped_vectors().fingerprint
+
+    def propose(self, word: Word) -> Iterator[Candidate]:
+        key = (word.lemma, word.pos or "")
+        if key not in self._ranked:
+            self._ranked[key] = self._rank(*key)
+        return inflected(self._ranked[key], word)
+
+    def links(self, lemma: str, pos: str) -> dict[str, Link]:
+        """Every lemma that this source reaches, before ranking and filtering."""
+        links = related_words(load_wordnet(), lemma, pos)
+        if self._kind == "mixed":
+            for other in _neighbours(lemma, pos, links):
+                links.setdefault(other, Link()).relations.add("neighbour")
+        for other in self._sememes.related(lemma, pos) if self._sememes else ():
+            links.setdefault(other, Link()).relations.add("sememe")
+        if self._kind == "synonym" or (self._kind == "sememe" and self._sememes):
+            return {other: link for other, link in links.items() if self._kind in link.relations}
+        return links
+
+    def _rank(self, lemma: str, pos: str) -> list[Candidate]:
+        most: int | None
+        if self._kind == "mixed":
+            most, lowest = _MIXED_LIMITS
+        elif self._kind == "sememe" and not self._sememes:
+            most, lowest = _SEMEME_LIMITS
+        else:
+            most, lowest = None, 0.0
+        ranked = sorted(
+            weigh(lemma, pos, self.links(lemma, pos)), key=lambda each: (-each.score, each.lemma)
+        )
+        sound = (c for c in ranked if c.score >= lowest and not are_opposed(lemma, c.lemma, pos))
+        return list(islice(sound, most))
+
+
+def weigh(lemma: str, pos: str, links: dict[str, Link]) -> Iterator[Candidate]:
+    """The linked lemmas with their evidence and prior, not yet inflected."""
+    wordnet = load_wordnet()
+    original = wordnet.entry(lemma)
+    similarities = word_vectors(list(links)) @ word_vectors([lemma])[0]
+    for (other, link), similarity in zip(links.items(), similarities.tolist(), strict=True):
+        own = wordnet.entry(other)
+        yield Candidate(
+            word=other,
+            lemma=other,
+            score=prior(features(link, similarity, original, own, pos)),
+            relations=frozenset(link.relations),
+            sense_rank=link.sense.rank,
+            sense_share=link.sense.share,
+            own_sense_rank=link.own_sense.rank,
+            own_sense_share=link.own_sense.share,
+            shared_senses=link.shared_senses,
+            frequency=own.frequency,
+            similarity=similarity,
+        )
+
+
+def inflected(candidates: list[Candidate], word: Word) -> Iterator[Candidate]:
+    for candidate in candidates:
+        if form := inflect(candidate.lemma, word):
+            yield replace(candidate, word=form)
+
+
+def _neighbours(lemma: str, pos: str, links: dict[str, Link]) -> list[str]:
+    return [
+        other
+        for other, cosine in shipped_vectors().nearest(lemma, _NEIGHBOURS)
+        if cosine >= _MIN_NEIGHBOUR_COSINE and is_true_neighbour(lemma, other, pos, links)
+    ]
+
+
+def is_true_neighbour(lemma: str, other: str, pos: str, links: dict[str, Link]) -> bool:
+    """Vectors also draw together words that are spelt alike, and opposites that WordNet misses."""
+    if other in links:
+        return True
+    shared = len(commonprefix([lemma, other]))
+    return (
+        shared < min(5, len(lemma), len(other))
+        and lemma not in other
+        and other not in lemma
+        and sentiment_sign(lemma) == sentiment_sign(other)
+        and links.keys().isdisjoint(negated_words(other))
+        and load_wordnet().offers(other, pos)
+    )
