@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from wordflip.quality.detokenise import detokenise
@@ -72,13 +73,21 @@ def _passage(tokens: Sequence[str], start: int, end: int, changes: Sequence[_Cha
         cursor = change.end
     after += tokens[cursor:end]
     return Passage(
-        before="".join(tokens[start:end]).strip(),
-        after="".join(after).strip(),
+        before=_join(tokens[start:end]),
+        after=_join(after),
         removed=tuple(
             key for change in changes for key in _keys(tokens[change.start : change.end])
         ),
         added=tuple(key for change in changes for key in _keys(change.new)),
     )
+
+
+def _join(tokens: Sequence[str]) -> str:
+    """A word that brings no space of its own, as the first of a text, must not fuse with another."""
+    return "".join(
+        f" {token}" if previous[-1].isalnum() and token[0].isalnum() else token
+        for previous, token in pairwise([" ", *tokens])
+    ).strip()
 
 
 def _keys(tokens: Sequence[str]) -> list[str]:
