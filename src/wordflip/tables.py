@@ -1,6 +1,7 @@
 """The one reader of every table that users hand in, and the writer of those they open."""
 
 import bz2
+import codecs
 import csv
 import gzip
 import io
@@ -11,6 +12,8 @@ import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import IO, Any
+
+import webencodings
 
 from wordflip.delimited import column_key, find_header, has_columns, is_blank, read_delimited
 from wordflip.errors import InputError
@@ -117,7 +120,21 @@ def _check_size(size: int) -> None:
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
-    return content.decode(encoding or "utf-8-sig")
+    """By the byte-order mark, else as named, else as UTF-8. A code page is never guessed."""
+    try:
+        named = webencodings.Encoding(encoding, codecs.lookup(encoding or "utf-8"))
+        text, _ = webencodings.decode(content, named, errors="strict")
+    except (LookupError, TypeError, AssertionError) as error:
+        raise InputError(f"--encoding '{encoding}' is not a known text encoding") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"line {line} is not {(encoding or error.encoding).upper()} text; name the file's "
+            "encoding, such as --encoding cp1252 for a CSV from Excel on Western Windows"
+        ) from error
+    if "\0" in text[:8]:
+        raise InputError("it is not UTF-8 text; name its encoding, such as --encoding utf-16-le")
+    return str(text).lstrip("\ufeff")
 
 
 def _read_text(text: str, suffix: str, expected: Collection[str]) -> list[Record]:

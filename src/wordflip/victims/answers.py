@@ -205,6 +205,8 @@ def _simplify_mapping(answer: Mapping[Any, Any]) -> Any:
             if key in answer:
                 return {_class_name(label): _plain(answer[key])}
         return label
+    if len(answer) == 1 and answer.keys() & {"score", "probability", "prediction"}:
+        return _simplify(*answer.values())
     return {_class_name(name): _plain(score) for name, score in answer.items()}
 
 

@@ -1,12 +1,11 @@
 """A Python function as the model under test."""
 
-import hashlib
-import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from wordflip.victims.answers import AnsweringVictim
 from wordflip.victims.base import Input, Probabilities
+from wordflip.victims.fingerprints import code_of, digest
 from wordflip.victims.settings import ModelSettings
 
 
@@ -18,16 +17,15 @@ class FunctionVictim(AnsweringVictim):
         function: Callable[[list[Any]], Any],
         settings: ModelSettings,
         name: str | None = None,
+        identity: object = None,
     ) -> None:
+        """`identity` is what the fingerprint is taken of, if not the function's own code."""
         super().__init__(name or getattr(function, "__name__", type(function).__name__), settings)
         self._function = function
+        self._identity = identity
 
     def score(self, inputs: Sequence[Input]) -> Probabilities:
         return self.read(self._function(list(inputs)), len(inputs))
 
     def fingerprint(self) -> str:
-        try:
-            source = inspect.getsource(self._function)
-        except (OSError, TypeError):
-            source = self.name
-        return hashlib.sha256(source.encode()).hexdigest()
+        return digest(self._identity or code_of(self._function))

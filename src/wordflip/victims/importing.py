@@ -19,11 +19,7 @@ def import_object(source: str, name: str) -> tuple[Any, ModuleType]:
     path = Path(source).expanduser().resolve()
     if is_file and not path.is_file():
         raise InputError(f"The model's file {source} does not exist.")
-    # The folder stays on the path, since a function may import its siblings when it is called.
-    folder = str(path.parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.insert(0, folder)
-    importlib.invalidate_caches()
+    make_importable(path.parent if is_file else Path.cwd())
     try:
         module = _run_file(path) if is_file else importlib.import_module(source)
     except (Exception, SystemExit) as error:
@@ -40,6 +36,13 @@ def import_object(source: str, name: str) -> tuple[Any, ModuleType]:
         raise InputError(
             f"{source} has no '{name}'; it defines: {', '.join(functions) or 'no function'}."
         ) from error
+
+
+def make_importable(folder: Path) -> None:
+    """The folder stays on the path, since a function may import its siblings when it is called."""
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    importlib.invalidate_caches()
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -1,8 +1,11 @@
 """How a model is reached and how its answers are read."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from wordflip.errors import InputError
 
 
 class ModelSettings(BaseModel):
@@ -25,6 +28,7 @@ class ModelSettings(BaseModel):
         None,
         description="An LLM's prompt, with {text} or {premise} and {hypothesis}, and {labels}.",
     )
+    max_tokens: int = Field(32, ge=1, description="The longest reply asked of an LLM.")
     api_key_env: str | None = Field(
         None, description="The name of the environment variable that holds the URL's key."
     )
@@ -47,3 +51,13 @@ class ModelSettings(BaseModel):
         if len(names) < 2 or "" in names or len(set(map(str.casefold, names))) < len(names):
             raise ValueError("give at least two different names, such as negative,positive")
         return names
+
+    def names_for(self, classes: Sequence[str]) -> list[str]:
+        """What to call the classes of a model that has names or numbers of its own for them."""
+        if self.labels is None or not classes:
+            return list(self.labels or classes)
+        if len(self.labels) != len(classes):
+            raise InputError(f"--labels needs one name for each of: {', '.join(classes)}.")
+        # The model's own names, given in another order, must not swap its classes.
+        same = {name.casefold() for name in self.labels} == {name.casefold() for name in classes}
+        return list(classes if same else self.labels)
