@@ -1,9 +1,9 @@
-"""Derive the built-in lexicon from WordNet 3.0, word frequencies and VADER's valences.
+"""Derive the built-in lexicon from WordNet 3.0, word frequencies and rated valences.
 
 python scripts/build_lexicon.py /usr/share/wordnet frequency_dictionary_en_82_765.txt \\
-    vader_lexicon.txt
+    vader_lexicon.txt en-sentiment.xml
 
-The two lists are files of the PyPI packages symspellpy 6.10 and vaderSentiment 3.3.
+The lists are files of the PyPI packages symspellpy, vaderSentiment and textblob.
 The output's format is described in wordflip.substitutes.wordnet.
 """
 
@@ -14,6 +14,7 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
+from xml.etree import ElementTree
 
 import lemminflect
 from wordnet_files import (
@@ -36,7 +37,7 @@ OFFENSIVE_GLOSS = re.compile(
     r"(term|name|slang|word)|considered offensive|term of (abuse|disparagement|contempt)"
     r"|sexual(ly)? (intercourse|organ|activit|arous|excit|attractive|promiscu|desire|stimul)"
     r"|have sex|homosexual|prostitut|genital|penis|testicle|masturbat|copulat|feces|urinat"
-    r"|fleshy part of the human body|milk-secreting|subnormal intelligence"
+    r"|fleshy part of the human body|milk-secreting"
     r"|(informal|slang|endearing) terms? (of address )?for an? \S*\s?(\w+ )*(woman|girl)"
 )
 NUMBER_CLUSTERS = {"cardinal", "ordinal"}
@@ -85,6 +86,18 @@ def adverb_links(synsets: Synsets) -> dict[SynsetId, set[SynsetId]]:
     return links
 
 
+def read_valences(vader: Path, pattern: Path) -> dict[str, float]:
+    """VADER's ratings, and on its scale Pattern's for the opinionated adjectives that it lacks."""
+    polarities = defaultdict(list)
+    for sense in ElementTree.parse(pattern).iter("word"):
+        opinionated = float(sense.attrib["subjectivity"]) >= 0.5
+        polarities[sense.attrib["form"]].append(float(sense.attrib["polarity"]) * opinionated)
+    means = {word: fmean(values) for word, values in polarities.items()}
+    clear = {word: round(3 * mean, 1) for word, mean in means.items() if abs(mean) >= 0.25}
+    rows = (line.split("\t") for line in vader.read_text("utf-8").splitlines())
+    return clear | {row[0]: float(row[1]) for row in rows}
+
+
 def spread_valence(
     rated: dict[str, float], senses: dict[tuple[str, str], list[SynsetId]], synsets: Synsets
 ) -> dict[str, float]:
@@ -107,7 +120,7 @@ def spread_valence(
                 if key in senses[other.lower(), pos][:2]
             }
             values = [rated[other] for other in near if other in rated]
-            if len(values) < len(near) / 4:
+            if len(values) < max(2, len(near) / 4):
                 continue
         if values and (min(values) > 0 or max(values) < 0):
             valence[word] = round(fmean(values), 1)
@@ -124,15 +137,14 @@ def compact(value: object) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("wordnet", "frequencies", "valences"):
+    for name in ("wordnet", "frequencies", "vader", "pattern"):
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
     synsets = read_synsets(args.wordnet)
     all_senses = read_senses(args.wordnet)
     tagged = read_tag_counts(args.wordnet)
     frequency = read_frequencies(args.frequencies)
-    rows = (line.split("\t") for line in args.valences.read_text("utf-8").splitlines())
-    valence = spread_valence({row[0]: float(row[1]) for row in rows}, all_senses, synsets)
+    valence = spread_valence(read_valences(args.vader, args.pattern), all_senses, synsets)
 
     senses: dict[str, dict[str, list[tuple[SynsetId, float]]]] = defaultdict(dict)
     uses: dict[str, Counter[str]] = defaultdict(Counter)

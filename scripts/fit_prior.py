@@ -16,8 +16,7 @@ from sklearn.model_selection import GroupKFold
 
 from wordflip.substitutes.polarity import are_opposed
 from wordflip.substitutes.prior import features
-from wordflip.substitutes.sources import LexicalSource, weigh
-from wordflip.substitutes.wordnet import load_wordnet
+from wordflip.substitutes.sources import LexicalSource
 from wordflip.text.morphology import POS_OF_TAG, readings
 
 
@@ -39,7 +38,7 @@ def main() -> None:
     )
     ratings = ratings[ratings.substitute_lemma.str.isalpha() & (ratings.raters > 0)]
     ratings["share"] = ratings.yes / ratings.raters
-    source, wordnet = LexicalSource("mixed"), load_wordnet()
+    source = LexicalSource("mixed")
     rows, evidence = [], []
     for target, ((_, _, word, pos), rated) in enumerate(
         ratings.groupby(["text", "offset", "word", "pos"])
@@ -48,11 +47,10 @@ def main() -> None:
         lemma = next((base for tag, base in readings(word).items() if POS_OF_TAG[tag] == pos), word)
         shares = dict(zip(rated.substitute_lemma.str.lower(), rated.share, strict=True))
         links = source.links(lemma, pos)
-        for found in weigh(lemma, pos, links):
-            if not are_opposed(lemma, found.lemma, pos):
-                rows.append((target, lemma, shares.get(found.lemma, 0.0)))
-                entries = wordnet.entry(lemma), wordnet.entry(found.lemma)
-                evidence.append(features(links[found.lemma], found.similarity, *entries, pos))
+        for other, found in zip(links, features(lemma, pos, links), strict=True):
+            if not are_opposed(lemma, other, pos):
+                rows.append((target, lemma, shares.get(other, 0.0)))
+                evidence.append(found)
     pairs = pd.DataFrame(rows, columns=["target", "lemma", "share"])
     table = pd.DataFrame(evidence, dtype=float).fillna(0)
 

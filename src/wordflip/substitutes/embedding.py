@@ -21,7 +21,7 @@ from wordflip.substitutes.files import existing_path, file_digest, open_text
 from wordflip.substitutes.polarity import are_opposed
 from wordflip.substitutes.relations import Link, related_words
 from wordflip.substitutes.settings import EmbeddingLimits
-from wordflip.substitutes.sources import inflected, is_true_neighbour, weigh
+from wordflip.substitutes.sources import inflected, true_neighbours, weigh
 from wordflip.substitutes.vectors import Vectors, shipped_vectors
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.inflection import match_case
@@ -50,13 +50,13 @@ class ShippedEmbedding:
     def propose(self, word: Word) -> Iterator[Candidate]:
         lemma, pos = word.lemma, word.pos or ""
         links = related_words(load_wordnet(), lemma, pos)
-        near = {
-            other: cosine
-            for other, cosine in _within(shipped_vectors(), lemma, self._limits)
-            if is_true_neighbour(lemma, other, pos, links) and not are_opposed(lemma, other, pos)
+        near = dict(_within(shipped_vectors(), lemma, self._limits))
+        kept = {
+            other: _as_neighbour(links, other)
+            for other in true_neighbours(lemma, pos, list(near), links)
+            if not are_opposed(lemma, other, pos)
         }
-        evidence = weigh(lemma, pos, {other: _as_neighbour(links, other) for other in near})
-        candidates = [replace(each, score=min(1.0, near[each.lemma])) for each in evidence]
+        candidates = [replace(c, score=min(1.0, near[c.lemma])) for c in weigh(lemma, pos, kept)]
         return islice(inflected(candidates, word), self._limits.neighbours)
 
 
@@ -114,11 +114,7 @@ class FileEmbedding:
 
 
 def _within(vectors: Vectors, word: str, limits: EmbeddingLimits) -> list[tuple[str, float]]:
-    return [
-        (other, cosine)
-        for other, cosine in vectors.nearest(word, _SEARCHED)
-        if 2 - 2 * cosine <= limits.max_squared_distance
-    ]
+    return vectors.near(vectors.lookup([word])[0], 1 - limits.max_squared_distance / 2)[:_SEARCHED]
 
 
 def _as_neighbour(links: dict[str, Link], other: str) -> Link:

@@ -11,7 +11,7 @@ _NEGATIVE_PREFIX = re.compile(r"(?:un|in|im|ir|il|non|dis|mis|anti|de|counter)(.
 
 
 def valence(word: str) -> float:
-    """From -4 to 4: VADER's rating, or that of the word's close synonyms. 0 if there is none."""
+    """From -4 to 4: as rated in VADER or Pattern, or as its close synonyms are. Else 0."""
     return load_wordnet().entry(word.lower()).valence
 
 

@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wordflip.substitutes.candidates import Relation
+from wordflip.substitutes.vectors import unit_rows, word_vectors
 from wordflip.substitutes.wordnet import Sense, WordNet
 
 # How much of a sense's meaning survives each kind of step, when it leads to only one synset.
@@ -20,6 +24,7 @@ _CLOSENESS: dict[Relation, float] = {
 }
 # Under a broader parent, sisters have little in common: a movie and a newspaper.
 _MAX_SISTERS = 25
+_NO_SENSE = Sense(0, 0.0)
 
 
 @dataclass(slots=True)
@@ -28,8 +33,8 @@ class Link:
 
     relations: set[Relation] = field(default_factory=set)
     strength: float = 0.0
-    sense: Sense = Sense(0, 0.0)
-    own_sense: Sense = Sense(0, 0.0)
+    sense: Sense = _NO_SENSE
+    own_sense: Sense = _NO_SENSE
     shared_senses: int = 0
     strongest: float = 0.0
 
@@ -52,6 +57,16 @@ def related_words(wordnet: WordNet, lemma: str, pos: str) -> dict[str, Link]:
                         link.strongest, link.sense, link.own_sense = weight, sense, own_sense
     links.pop(lemma, None)
     return links
+
+
+def field_vector(lemma: str, links: dict[str, Link]) -> NDArray[np.float32]:
+    """The lemma's vector moved halfway to those of its WordNet relatives, as in retrofitting.
+
+    Near it lie the synonyms of synonyms, and fewer words that merely share a topic or spelling.
+    """
+    strengths = np.array([link.strength for link in links.values()], dtype=np.float32)
+    relatives = unit_rows((strengths @ word_vectors(list(links)))[None])
+    return unit_rows(word_vectors([lemma]) + relatives).ravel()
 
 
 def _steps(wordnet: WordNet, number: int) -> Iterator[tuple[Relation, list[int]]]:

@@ -25,7 +25,7 @@ class SpaceSettings(BaseModel):
     substitutes: Literal["mixed", "sememe", "synonym", "embedding", "given"] = "mixed"
     """Where substitutes come from. `mixed` is every lexical source together."""
     lexicon: str = "builtin"
-    """`builtin`, `hownet`, or the path of a lexicon in one of HowNet's formats."""
+    """The sememes: `builtin`, `hownet`, or the path of a file in one of HowNet's formats."""
     validity: Literal["strict", "standard", "off"] = "standard"
     protect: tuple[str, ...] = ()
     """Words that are never edited, in any case or inflection."""

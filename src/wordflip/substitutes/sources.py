@@ -3,25 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from os.path import commonprefix
 from typing import Literal, Protocol
 
 from wordflip.substitutes.candidates import Candidate
 from wordflip.substitutes.hownet import SememeLexicon
-from wordflip.substitutes.polarity import are_opposed, negated_words, sentiment_sign
+from wordflip.substitutes.polarity import antonyms, are_opposed, negated_words, valence
 from wordflip.substitutes.prior import features, prior
-from wordflip.substitutes.relations import Link, related_words
-from wordflip.substitutes.vectors import shipped_vectors, word_vectors
+from wordflip.substitutes.relations import Link, field_vector, related_words
+from wordflip.substitutes.vectors import shipped_vectors
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.inflection import inflect
+from wordflip.text.morphology import has_trait
 from wordflip.text.words import Word
 
 _BUILTIN = "built-in WordNet lexicon"
 # (most candidates, lowest prior). The built-in sememe source aims at the paper's 11-14 a word.
 _SEMEME_LIMITS = (20, 0.02)
 _MIXED_LIMITS = (50, 0.01)
-_NEIGHBOURS = 150
+_NEIGHBOURS = 200
 _MIN_NEIGHBOUR_COSINE = 0.4
+_MAX_VALENCE_GAP = 1.6
 
 
 class Source(Protocol):
@@ -67,7 +68,9 @@ class LexicalSource:
         """Every lemma that this source reaches, before ranking and filtering."""
         links = related_words(load_wordnet(), lemma, pos)
         if self._kind == "mixed":
-            for other in _neighbours(lemma, pos, links):
+            near = shipped_vectors().near(field_vector(lemma, links), _MIN_NEIGHBOUR_COSINE)
+            words = [other for other, _ in near[:_NEIGHBOURS]]
+            for other in list(true_neighbours(lemma, pos, words, links)):
                 links.setdefault(other, Link()).relations.add("neighbour")
         for other in self._sememes.related(lemma, pos) if self._sememes else ():
             links.setdefault(other, Link()).relations.add("sememe")
@@ -93,22 +96,19 @@ class LexicalSource:
 def weigh(lemma: str, pos: str, links: dict[str, Link]) -> Iterator[Candidate]:
     """The linked lemmas with their evidence and prior, not yet inflected."""
     wordnet = load_wordnet()
-    original = wordnet.entry(lemma)
-    similarities = word_vectors(list(links)) @ word_vectors([lemma])[0]
-    for (other, link), similarity in zip(links.items(), similarities.tolist(), strict=True):
-        own = wordnet.entry(other)
+    for (other, link), evidence in zip(links.items(), features(lemma, pos, links), strict=True):
         yield Candidate(
             word=other,
             lemma=other,
-            score=prior(features(link, similarity, original, own, pos)),
+            score=prior(evidence),
             relations=frozenset(link.relations),
             sense_rank=link.sense.rank,
             sense_share=link.sense.share,
             own_sense_rank=link.own_sense.rank,
             own_sense_share=link.own_sense.share,
             shared_senses=link.shared_senses,
-            frequency=own.frequency,
-            similarity=similarity,
+            frequency=wordnet.entry(other).frequency,
+            similarity=evidence["similarity"],
         )
 
 
@@ -118,24 +118,19 @@ def inflected(candidates: list[Candidate], word: Word) -> Iterator[Candidate]:
             yield replace(candidate, word=form)
 
 
-def _neighbours(lemma: str, pos: str, links: dict[str, Link]) -> list[str]:
-    return [
-        other
-        for other, cosine in shipped_vectors().nearest(lemma, _NEIGHBOURS)
-        if cosine >= _MIN_NEIGHBOUR_COSINE and is_true_neighbour(lemma, other, pos, links)
-    ]
-
-
-def is_true_neighbour(lemma: str, other: str, pos: str, links: dict[str, Link]) -> bool:
+def true_neighbours(lemma: str, pos: str, near: list[str], links: dict[str, Link]) -> Iterator[str]:
     """Vectors also draw together words that are spelt alike, and opposites that WordNet misses."""
-    if other in links:
-        return True
-    shared = len(commonprefix([lemma, other]))
-    return (
-        shared < min(5, len(lemma), len(other))
-        and lemma not in other
-        and other not in lemma
-        and sentiment_sign(lemma) == sentiment_sign(other)
-        and links.keys().isdisjoint(negated_words(other))
-        and load_wordnet().offers(other, pos)
-    )
+    wordnet = load_wordnet()
+    nearer: set[str] = set()
+    for other in near:
+        if other in links or (
+            wordnet.offers(other, pos)
+            and not has_trait(other, "name")
+            and not (lemma[:5] == other[:5] or lemma in other or other in lemma)
+            and links.keys().isdisjoint(negated_words(other))
+            and nearer.isdisjoint(antonyms(other, pos))
+            # Adverbs of degree are rated as the adjectives they come from: greatly, terribly.
+            and (pos == "adv" or abs(valence(lemma) - valence(other)) <= _MAX_VALENCE_GAP)
+        ):
+            nearer.add(other)
+            yield other

@@ -23,17 +23,14 @@ class Vectors:
 
     def lookup(self, words: Sequence[str]) -> NDArray[np.float32]:
         rows = np.array([self._rows.get(word.lower(), -1) for word in words], dtype=np.intp)
-        return _unit(self._matrix[rows] * (rows >= 0)[:, None])
+        return unit_rows(self._matrix[rows] * (rows >= 0)[:, None])
 
-    def nearest(self, word: str, count: int) -> list[tuple[str, float]]:
-        """The other words with the highest cosines, nearest first."""
-        row = self._rows.get(word.lower())
-        if row is None:
-            return []
-        cosines = self._unit_matrix @ self._unit_matrix[row]
-        best = np.argpartition(-cosines, min(count, len(cosines) - 1))[: count + 1]
-        best = best[np.lexsort((best, -cosines[best]))]
-        return [(self._words[other], float(cosines[other])) for other in best[best != row][:count]]
+    def near(self, vector: NDArray[np.float32], min_cosine: float) -> list[tuple[str, float]]:
+        """The words within a positive cosine of a unit vector, nearest first."""
+        cosines = self._unit_matrix @ vector
+        rows = np.flatnonzero(cosines >= min_cosine)
+        rows = rows[np.argsort(-cosines[rows], kind="stable")]
+        return [(self._words[row], float(cosines[row])) for row in rows]
 
     @property
     def fingerprint(self) -> str:
@@ -47,7 +44,7 @@ class Vectors:
 
     @cached_property
     def _unit_matrix(self) -> NDArray[np.float32]:
-        return _unit(self._matrix)
+        return unit_rows(self._matrix)
 
 
 @cache
@@ -57,7 +54,7 @@ def shipped_vectors() -> Vectors:
         return Vectors(dict(zip(words, stored["rows"].tolist(), strict=True)), stored["vectors"])
 
 
-def _unit(matrix: NDArray[np.int8] | NDArray[np.float32]) -> NDArray[np.float32]:
+def unit_rows(matrix: NDArray[np.int8] | NDArray[np.float32]) -> NDArray[np.float32]:
     rows = matrix.astype(np.float32)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
     return rows
