@@ -10,6 +10,7 @@ from wordflip.errors import InputError
 
 SEPARATORS = "\t,;|"
 HEADER_SEARCH_ROWS = 30
+_NO_SEPARATOR = "\x1f"
 
 
 def column_key(name: object) -> str:
@@ -24,7 +25,7 @@ def is_blank(cell: object) -> bool:
 def find_header(rows: Sequence[Sequence[Any]], expected: Collection[str]) -> int:
     """The header's index: the row that names most expected columns, else the first full one."""
     rows = rows[:HEADER_SEARCH_ROWS]
-    named = [_count_named(row, expected) for row in rows]
+    named = [count_named(row, expected) for row in rows]
     filled = [sum(not is_blank(cell) for cell in row) for row in rows]
     if any(named):
         return named.index(max(named))
@@ -34,11 +35,14 @@ def find_header(rows: Sequence[Sequence[Any]], expected: Collection[str]) -> int
 def has_columns(text: str, expected: Collection[str]) -> bool:
     """Whether a text file is a table rather than one text per line."""
     lines = [line for line in _first_lines(text) if line.strip()]
-    return all("\t" in line.strip() for line in lines) or any(
-        _count_named(_split_loosely(line, separator), expected)
-        for line in lines[:1]
-        for separator in SEPARATORS
-    )
+    if all("\t" in line.strip() for line in lines):
+        return True
+    for separator in SEPARATORS:
+        named = [count_named(_split_loosely(line, separator), expected) for line in lines]
+        # "id,text" is a header, but "Text, however, is hard" is a sentence.
+        if max(named) > 1 or (named[0] and " " not in lines[0].strip()):
+            return True
+    return False
 
 
 def read_delimited(text: str, expected: Collection[str], usual: str) -> list[list[str]]:
@@ -50,20 +54,23 @@ def read_delimited(text: str, expected: Collection[str], usual: str) -> list[lis
     def header_under(separator: str) -> tuple[tuple[int, int], str, int]:
         rows = [_split_loosely(line, separator) for line in lines]
         start = find_header(rows, expected)
-        return (_count_named(rows[start], expected), len(rows[start])), separator, start
+        return (count_named(rows[start], expected), len(rows[start])), separator, start
 
     (_, width), separator, start = max(
         map(header_under, usual + SEPARATORS), key=lambda found: found[0]
     )
     header = lines[start]
     body = text[sum(map(len, lines[:start])) :]
+    if start and lines[start - 1].startswith("```"):  # Copied from Markdown, fence and all.
+        body = body.rstrip().removesuffix("```")
     if width == 1:
-        separator = "\t"  # With one column, a comma or semicolon can only be part of the text.
+        # With one column, a comma or semicolon can only be part of the text.
+        separator = usual if usual == "\t" else _NO_SEPARATOR
     padded = width > 1 and header.count(f"{separator} ") == width - 1
 
     limit = csv.field_size_limit(max(len(text), 1))
     try:
-        if usual == separator == "\t" or (separator == "\t" and width > 1):
+        if separator == "\t":
             return _read_tabbed(body, width, start)
         return _read_quoted(body, separator, start, padded)
     finally:
@@ -78,7 +85,7 @@ def _split_loosely(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
 
 
-def _count_named(row: Sequence[Any], expected: Collection[str]) -> int:
+def count_named(row: Sequence[Any], expected: Collection[str]) -> int:
     return len({column_key(cell) for cell in row}.intersection(expected))
 
 
@@ -106,6 +113,8 @@ def _lines(text: str) -> io.TextIOWrapper:
 def _read_tabbed(body: str, width: int, skipped: int) -> list[list[str]]:
     """Quotes are text in GLUE's TSV, but syntax in that of pandas, R and Excel."""
     literal = list(csv.reader(_lines(body), delimiter="\t", quoting=csv.QUOTE_NONE))
+    if '"' not in body:
+        return literal
     try:
         quoted = _read_quoted(body, "\t", skipped)
     except InputError:

@@ -7,22 +7,32 @@ import gzip
 import io
 import json
 import lzma
+import re
 import zipfile
-import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import IO, Any
 
 import webencodings
 
-from wordflip.delimited import column_key, find_header, has_columns, is_blank, read_delimited
+from wordflip.delimited import (
+    column_key,
+    count_named,
+    find_header,
+    has_columns,
+    is_blank,
+    read_delimited,
+)
 from wordflip.errors import InputError
+from wordflip.pretrained import first_line
 
 Record = dict[str, Any]
 
 MAX_FILE_BYTES = 512 * 2**20
+MAX_LINES = 5_000_000
 _DECOMPRESSORS: Mapping[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_UNREADABLE = (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+_OTHER_FORMATS = (".xls", ".ods", ".numbers", ".arrow", ".tar", ".tgz", ".zst", ".xml", ".html")
+_JSON_OBJECTS = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
 def read_table(
@@ -44,13 +54,13 @@ def read_table(
             return _under_header(_read_sheet(content, sheet, expected))
         if suffix in (".parquet", ".pq"):
             return tidy_records(_read_parquet(content))
-        if suffix in (".xls", ".ods", ".numbers", ".zst"):
+        if suffix in _OTHER_FORMATS:
             raise InputError(f"{suffix} files are not read; save it as .xlsx or .csv")
         text = _decode(content, encoding)
         del content
         return _read_text(text, suffix, expected)
-    except _UNREADABLE as error:
-        cause = getattr(error, "strerror", None) or error
+    except Exception as error:  # Each library has its own errors for a damaged file.
+        cause = getattr(error, "strerror", None) or first_line(error).rstrip(".")
         raise InputError(f"Cannot read {path}: {cause}.") from error
 
 
@@ -119,6 +129,11 @@ def _check_size(size: int) -> None:
         )
 
 
+def _check_lines(count: int) -> None:
+    if count > MAX_LINES:
+        raise InputError(f"it has more than the limit of {MAX_LINES:,} lines; split it into parts")
+
+
 def _decode(content: bytes, encoding: str | None) -> str:
     """By the byte-order mark, else as named, else as UTF-8. A code page is never guessed."""
     try:
@@ -138,7 +153,8 @@ def _decode(content: bytes, encoding: str | None) -> str:
 
 
 def _read_text(text: str, suffix: str, expected: Collection[str]) -> list[Record]:
-    if suffix in (".json", ".jsonl", ".ndjson"):
+    _check_lines(max(text.count("\n"), text.count("\r")))
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_OBJECTS.match(text):
         return tidy_records(_read_json(text))
     if suffix in (".csv", ".tsv", ".tab") or has_columns(text, expected):
         return _under_header(read_delimited(text, expected, "," if suffix == ".csv" else "\t"))
@@ -188,8 +204,6 @@ def _read_json(text: str) -> list[Mapping[str, Any]]:
             document, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise InputError(f"line {error.lineno} is not valid JSON ({error.msg})") from error
-        except RecursionError as error:
-            raise InputError("its JSON is nested too deeply") from error
         documents.append(document)
     items = _json_items(documents[0]) if len(documents) == 1 else documents
     if not all(isinstance(item, str | dict) for item in items):
@@ -224,6 +238,7 @@ def _read_parquet(content: bytes) -> list[Record]:
     from pyarrow import BufferReader, parquet
 
     file = parquet.ParquetFile(BufferReader(content))
+    _check_lines(file.metadata.num_rows)
     records: list[Record] = []
     size = 0
     # In small batches, since repeated values are stored once and grow only as they are read.
@@ -236,23 +251,33 @@ def _read_parquet(content: bytes) -> list[Record]:
 
 def _read_sheet(content: bytes, sheet: str | None, expected: Collection[str]) -> list[list[Any]]:
     """The rows from the header on, of the named sheet or of the only one with such a table."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         _check_size(sum(member.file_size for member in archive.infolist()))
-    tables = {}
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for name in book.sheet_names:
-            if sheet is None or column_key(name) == column_key(sheet):
-                rows = book.get_sheet_by_name(name).to_python()
-                if rows:
-                    tables[name] = rows[find_header(rows, expected) :]
-    except CalamineError as error:
-        raise InputError(f"it is not a sound workbook ({error})") from error
-    fitting = [
-        rows for rows in tables.values() if any(column_key(cell) in expected for cell in rows[0])
-    ] or list(tables.values())
-    if len(fitting) != 1 and (sheet is not None or fitting):
-        raise InputError(f"choose one of its sheets ({', '.join(book.sheet_names)}) with --sheet")
+    pages = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
+    tables = [
+        rows[find_header(rows, expected) :]
+        for page in pages
+        if (sheet is None or column_key(page.title) == column_key(sheet))
+        and (rows := list(_filled_rows(page)))
+    ]
+    fitting = [rows for rows in tables if count_named(rows[0], expected)] or tables
+    if len(fitting) > 1 or (sheet is not None and not fitting):
+        titles = ", ".join(page.title for page in pages)
+        raise InputError(f"choose one of its sheets ({titles}) with --sheet")
     return fitting[0] if fitting else []
+
+
+def _filled_rows(page: Any) -> Iterator[list[Any]]:
+    from openpyxl.utils.escape import unescape
+
+    def value(cell: Any) -> Any:
+        if cell.data_type == "e":  # Such as #N/A.
+            return None
+        return unescape(cell.value) if isinstance(cell.value, str) else cell.value
+
+    page.reset_dimensions()  # Programs declare sizes that are too small, or a million rows.
+    for cells in page.iter_rows():
+        if not all(is_blank(cell.value) for cell in cells):
+            yield [value(cell) for cell in cells]

@@ -19,10 +19,10 @@ from wordflip.tables import Record, read_table, tidy_records
 MAX_TEXT_CHARACTERS = 250_000
 HUB_PREFIX = "hf://"
 
-# The names that need no option, best first; the later ones are those of GLUE and SNLI.
+# The names that need no option, best first.
 USUAL_NAMES = {
     "text": ("text", "sentence"),
-    "label": ("label", "labels", "gold_label"),
+    "label": ("label", "labels", "gold_label", "class", "target", "sentiment"),
     "premise": ("premise", "sentence1"),
     "hypothesis": ("hypothesis", "sentence2"),
 }
@@ -124,7 +124,9 @@ def _read(data: Any, settings: DataSettings, limit: int | None) -> list[Record]:
     if isinstance(data, str | os.PathLike):
         usual = [name for names in USUAL_NAMES.values() for name in names]
         expected = [*usual, *_named_columns(settings).values()]
-        return read_table(str(data), expected, encoding=settings.encoding, sheet=settings.sheet)
+        return read_table(
+            os.fspath(data), expected, encoding=settings.encoding, sheet=settings.sheet
+        )
     if _is_a(data, "datasets", "DatasetDict", "IterableDatasetDict"):
         data = _choose_split(data, settings.split)
     if _is_a(data, "datasets", "Dataset", "IterableDataset"):
@@ -175,7 +177,7 @@ def _with_class_names(dataset: Any, limit: int | None) -> Iterable[Record]:
 
 
 def _item_record(index: int, item: Any) -> Record:
-    if item is None or isinstance(item, str):
+    if isinstance(item, str) or not cell_text(item):
         return {"text": item}
     if isinstance(item, Mapping):
         return {column_key(name): cell for name, cell in item.items()}
