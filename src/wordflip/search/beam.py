@@ -8,7 +8,7 @@ from wordflip.search.protocol import Points, Problem, Score, Scores, Search, Ste
 
 
 class Beam(Search):
-    """Each step scores every further swap of the best `width` texts. Width 1 is best-swap greedy."""
+    """Each step scores every further swap of the best `width` texts; 1 is best-swap greedy."""
 
     width: PositiveInt = 1
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordflip.search.points import best_substitutes, origin
-from wordflip.search.protocol import Problem, Probe, Score, Scores, Search, Steps
+from wordflip.search.protocol import Probe, Problem, Score, Scores, Search, Steps
 
 
 class SaliencyGreedy(Search):

@@ -75,3 +75,9 @@ class Space:
     @cached_property
     def _swaps(self) -> dict[tuple[int, int], tuple[Edit, ...]]:
         return {}
+
+
+def change_cap(words: int, rate: float) -> int:
+    """The most words that may change. Even a short text may change one."""
+    # Without the nudge, 0.29 * 100 would be rounded down to 28.
+    return max(1, int(rate * words + 1e-9))

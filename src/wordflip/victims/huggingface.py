@@ -119,7 +119,11 @@ class HuggingFaceVictim(WhiteBoxVictim):
             embedded.append(output.detach().requires_grad_())
             return embedded[-1].clone()
 
-        with _scoring(self.model), torch.enable_grad(), self._embedding.register_forward_hook(track):
+        with (
+            _scoring(self.model),
+            torch.enable_grad(),
+            self._embedding.register_forward_hook(track),
+        ):
             logits = self._logits(self.model, tensors)
             margins = [row[q.toward] - row[q.away] for row, q in zip(logits, queries, strict=True)]
             (gradient,) = torch.autograd.grad(torch.stack(margins).sum(), embedded[0])

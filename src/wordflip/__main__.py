@@ -1,0 +1,3 @@
+from wordflip.cli import main
+
+main()

@@ -1,0 +1,20 @@
+"""Named sets of settings. Any option that is given beside a recipe overrides it."""
+
+from typing import Any
+
+RECIPES: dict[str, dict[str, Any]] = {
+    "default": {},
+    # Zang et al., ACL 2020.
+    "sememe-pso": {"substitutes": "sememe", "search": "pso", "validity": "off"},
+    # Alzantot et al., EMNLP 2018.
+    "genetic": {"substitutes": "embedding", "search": "genetic", "validity": "off"},
+    # Ren et al., ACL 2019.
+    "pwws": {"substitutes": "synonym", "search": "greedy", "validity": "off"},
+}
+
+SNLI_TARGETS = {
+    "entailment": "contradiction",
+    "contradiction": "entailment",
+    "neutral": "entailment|contradiction",
+}
+"""The goals of Alzantot et al. and Zang et al.: `|` is a random choice, fixed for each row."""
