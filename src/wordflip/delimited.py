@@ -122,8 +122,15 @@ def _read_tabbed(body: str, width: int, skipped: int) -> list[list[str]]:
     if list(map(len, quoted)) != list(map(len, literal)):
         # Quotes that span whole, well-formed rows are two stray ones rather than a pair.
         whole_rows = width > 1 and all(len(row) in (0, width) for row in literal)
-        return literal if whole_rows else quoted
+        return literal if whole_rows and not _doubles_its_quotes(literal) else quoted
     return quoted if _quoted_by_a_program(literal) else literal
+
+
+def _doubles_its_quotes(rows: list[list[str]]) -> bool:
+    cells = [cell for row in rows for cell in row if '"' in cell]
+    return any('""' in cell for cell in cells) and all(
+        cell.startswith('"') or cell.endswith('"') for cell in cells
+    )
 
 
 def _quoted_by_a_program(rows: list[list[str]]) -> bool:

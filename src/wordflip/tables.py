@@ -69,7 +69,7 @@ def tidy_records(records: Iterable[Mapping[Any, Any]]) -> list[Record]:
     keys: dict[tuple[Any, ...], list[str]] = {}
     tidy = []
     for record in records:
-        if not all(map(is_blank, record.values())):
+        if not _is_empty(list(record.values()), len(record)):
             names = tuple(record)
             if names not in keys:
                 keys[names] = _column_keys(names)
@@ -159,7 +159,7 @@ def _read_text(text: str, suffix: str, expected: Collection[str]) -> list[Record
     if suffix in (".csv", ".tsv", ".tab") or has_columns(text, expected):
         return _under_header(read_delimited(text, expected, "," if suffix == ".csv" else "\t"))
     lines = io.StringIO(text, newline=None)
-    return tidy_records({"text": line.removesuffix("\n")} for line in lines)
+    return [{"text": line.removesuffix("\n")} for line in lines if line.strip()]
 
 
 def _under_header(rows: Sequence[Sequence[Any]]) -> list[Record]:
@@ -175,9 +175,14 @@ def _under_header(rows: Sequence[Sequence[Any]]) -> list[Record]:
                 f"{width} ({', '.join(keys)}); name each column, and put a text that holds "
                 "the separator in quotes"
             )
-        if not all(map(is_blank, row)) and row != header:  # Joined files repeat their header.
+        if not _is_empty(row, width) and row != header:  # Joined files repeat their header.
             records.append(dict(zip(keys, [*row, *[""] * width], strict=False)))
     return records
+
+
+def _is_empty(cells: Sequence[Any], width: int) -> bool:
+    """In a table of texts alone, a cell that is there but blank is an empty text, not a gap."""
+    return all(cell is None if width == 1 else is_blank(cell) for cell in cells)
 
 
 def _column_keys(names: Sequence[Any]) -> list[str]:

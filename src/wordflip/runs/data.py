@@ -133,7 +133,8 @@ def _read(data: Any, settings: DataSettings, limit: int | None) -> list[Record]:
         return tidy_records(_with_class_names(data, limit))
     if _is_a(data, "pandas", "DataFrame", "Series"):
         data = data.astype(object).where(data.notna(), None)
-        data = data.to_dict("records") if data.ndim == 2 else data.tolist()
+        if data.ndim == 2:
+            return tidy_records(data.to_dict("records"))
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise InputError(
             "The data must be a path, a list of texts, tuples or dicts, a pandas frame or a "
