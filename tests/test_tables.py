@@ -106,8 +106,12 @@ def test_excel_quotes_commas_even_between_tabs(read):
     assert [record["text"] for record in records] == ["Well, yes", "no"]
 
 
+# A cell with both a tab and a line break can be, byte for byte, two rows with bare quotes.
+CELLS = st.text('ab ,;"\n', max_size=8) | st.text('ab ,;"\t', max_size=8)
+
+
 @settings(max_examples=300, derandomize=True, deadline=None)
-@given(st.lists(st.text('ab ,;\t"\n', max_size=8), min_size=1, max_size=4), st.sampled_from(",;\t"))
+@given(st.lists(CELLS, min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, texts, separator):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", newline="") as file:
@@ -120,6 +124,12 @@ def test_one_column_and_plain_lines_keep_their_separators(read):
     assert read("one.csv", "text\nText, however; is hard\n NA\u2028b\n") == expected
     assert read("lines.txt", "Text, however; is hard\r\n\r\n NA\u2028b") == expected
     assert read("typed.csv", 'text, label\n"a, b", 1\n') == [{"text": "a, b", "label": "1"}]
+
+
+def test_an_empty_text_that_was_written_on_purpose_is_kept(read):
+    expected = [{"text": ""}, {"text": "  "}]
+    assert read("texts.csv", 'text\n""\n\n  \n') == expected
+    assert read("texts.jsonl", '{"text": ""}\n{}\n{"text": "  "}') == expected
 
 
 def test_a_code_page_is_named_rather_than_guessed(read):

@@ -130,7 +130,7 @@ def test_a_silent_server_times_out_and_a_stopped_one_ends_the_run():
             victim.score(["a"])
         finished.set()
     with pytest.raises(ModelUnavailableError, match="cannot be reached"):
-        victim.score(["a"])
+        victim.score(["b"])
 
 
 def test_splitting_a_failed_batch_asks_nothing_twice():
@@ -147,7 +147,7 @@ def test_splitting_a_failed_batch_asks_nothing_twice():
         assert bisect(texts) == 19
         assert Counter(request.body["inputs"] for request in server.requests) == Counter(texts)
         assert bisect(["3", "7"]) == 1  # A re-check must reach the model again.
-        assert len(server.requests) == 22
+        assert len(server.requests) == 21
 
 
 def test_only_the_named_key_is_sent(monkeypatch):

@@ -162,7 +162,7 @@ def _download(name: str) -> Any:
 def _choose_split(splits: Mapping[str, Any], split: str | None) -> Any:
     if split is None and len(splits) == 1:
         return next(iter(splits.values()))
-    if split not in splits:
+    if split is None or split not in splits:
         raise InputError(f"Choose one of the data set's splits ({', '.join(splits)}) with --split.")
     return splits[split]
 
@@ -206,7 +206,11 @@ def _row(index: int, record: Record, columns: Mapping[str, str], settings: DataS
 
 
 def _cell(index: int, column: str, cell: Any) -> str:
-    if isinstance(cell, Iterable) and not isinstance(cell, str) and getattr(cell, "ndim", 1):
+    if (
+        isinstance(cell, Iterable)
+        and not isinstance(cell, str)
+        and getattr(cell, "shape", None) != ()
+    ):
         raise InputError(
             f"Row {index} has a {type(cell).__name__} in '{column}', where one text or label "
             "must stand."

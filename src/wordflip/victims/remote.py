@@ -12,7 +12,6 @@ from wordflip.victims.answers import AnsweringVictim, NoAnswerError
 from wordflip.victims.base import Input, Probabilities
 from wordflip.victims.endpoint import Endpoint
 from wordflip.victims.fingerprints import digest
-from wordflip.victims.pacing import CancelledError
 from wordflip.victims.settings import ModelSettings
 
 _ALL_CLASSES = 1000  # Hugging Face's `top_k` must be an integer, and is 1 if left out.
@@ -27,6 +26,7 @@ class RemoteVictim(AnsweringVictim):
         self.settings = settings
         self.batch_size = 8 * settings.concurrency
         # Answers and failures of a call that raised, for the smaller calls that will follow it.
+        # An answer is handed out once; a failure has had its retries, and stands.
         self._held: dict[Input, Any] = {}
 
     @abstractmethod
@@ -36,15 +36,13 @@ class RemoteVictim(AnsweringVictim):
     def score(self, inputs: Sequence[Input]) -> Probabilities:
         answers = self._ask_all(inputs)
         failure = next((answer for answer in answers if isinstance(answer, Exception)), None)
-        if failure is not None and len(inputs) > 1:
-            self._held.update(zip(inputs, answers, strict=True))
-            for item in list(self._held)[: -8 * self.batch_size]:
-                del self._held[item]
-        else:
-            for item in inputs:
-                self._held.pop(item, None)
         if failure is not None:
+            self._held.update(zip(inputs, answers, strict=True))
+            for item in list(self._held)[: -8 * max(self.batch_size, len(inputs))]:
+                del self._held[item]
             raise failure
+        for item in inputs:
+            self._held.pop(item, None)
         return self.read(answers, len(inputs))
 
     def _ask_all(self, inputs: Sequence[Input]) -> list[Any]:
@@ -74,7 +72,7 @@ class RemoteVictim(AnsweringVictim):
             for _ in range(workers):
                 threading.Thread(target=work, daemon=True).start()
             for _ in range(workers):
-                if not isinstance(ending := endings.get(), Empty | CancelledError):
+                if not isinstance(ending := endings.get(), Empty):
                     raise ending
         finally:
             cancelled.set()
