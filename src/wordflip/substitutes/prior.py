@@ -9,20 +9,20 @@ from wordflip.substitutes.wordnet import load_wordnet
 
 # A logistic regression on the ratings of Swords (Lee et al., 2021), by scripts/fit_prior.py.
 _WEIGHTS = {
-    "bias": -5.13,
-    "verb": -1.19,
-    "synonym": 0.19,
-    "hypernym": 0.15,
+    "bias": -5.0,
+    "verb": -1.16,
+    "synonym": 0.18,
+    "hypernym": 0.16,
     "strength": 4.32,
-    "similarity": 2.19,
-    "field_similarity": 2.03,
-    "frequency": 0.27,
-    "original_frequency": -0.16,
-    "class_share": 0.95,
+    "similarity": 2.13,
+    "field_similarity": 2.08,
+    "frequency": 0.26,
+    "original_frequency": -0.17,
+    "class_share": 0.86,
     "valence_gap": -0.05,
-    "noun": -1.64,
-    "adj": -0.84,
-    "adv": -1.46,
+    "noun": -1.61,
+    "adj": -0.82,
+    "adv": -1.4,
 }
 
 
