@@ -28,6 +28,7 @@ from wordnet_files import (
 )
 
 from wordflip.substitutes.admissible import is_admissible
+from wordflip.text.morphology import readings
 
 OUT = Path(__file__).parents[1] / "src/wordflip/substitutes/data"
 LINKS = {"&": "similar", "^": "also", "$": "group", "@": "hypernym", "~": "hyponym", "!": "antonym"}
@@ -157,7 +158,9 @@ def main() -> None:
             for key in keys
         ]
         uses[word][pos] = sum(counts) + len(keys) / 2
-        offered = (word in frequency or sum(counts)) and is_admissible(word)
+        # Most short entries that were never tagged are abbreviations and names of coins.
+        in_use = sum(counts) or (word in frequency and (len(word) > 3 or readings(word)))
+        offered = in_use and is_admissible(word)
         for rank, (key, share) in enumerate(zip(keys, sense_shares(counts), strict=True)):
             if word in synsets[key].words and not is_unusable(synsets[key], synsets):
                 senses[word].setdefault(pos, []).append((key, rank, share))

@@ -3,11 +3,14 @@
 import hashlib
 import os
 import sys
+import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from wordflip.errors import InputError
 
@@ -48,7 +51,7 @@ _RESOURCES = (
         "sentiwordnet",
         "SentiWordNet 3.0 (Baccianella et al. 2010)",
         "https://raw.githubusercontent.com/aesuli/SentiWordNet/master/data/SentiWordNet_3.0.0.txt",
-        "the setting that names it",
+        "the search setting that takes it",
         last_record=b"v\t02772310\t",
     ),
     Resource(
@@ -88,22 +91,28 @@ def fetch(name: str) -> Path:
         return resource.path
     import pooch
 
-    def download(url: str, draft: str, registry: Any) -> None:
-        pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=30)(url, draft, registry)
-        # pooch moves the draft into place only if this returns.
-        if not _is_whole(resource, Path(draft)):
-            raise ValueError("the file is cut off or is not the expected one")
-
+    download = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=30)
     try:
-        resource.path.unlink(missing_ok=True)
-        pooch.retrieve(resource.url, resource.sha256, resource.path.name, resource.path.parent,
-                       downloader=download)  # fmt: skip
+        with replacing(resource.path) as draft:
+            download(resource.url, str(draft), None)
+            if not _is_whole(resource, draft):
+                raise ValueError("the file is cut off or is not the expected one")
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot download {name} ({_reason(error)}): get {resource.url} in another way, then "
             f"give its path to {resource.option} or save it as {resource.path}."
         ) from error
     return resource.path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the path's place in one step, and only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / path.name
+        yield draft
+        draft.replace(path)
 
 
 def _find(name: str) -> Resource:

@@ -38,7 +38,9 @@ def _offensive() -> tuple[frozenset[str], re.Pattern[str]]:
 
 
 def _regular_forms(word: str) -> list[str]:
+    if re.search(r"[^aeiou]y$", word):
+        return [word, *(word[:-1] + ending for ending in ("ies", "ied", "ier", "iest"))]
+    stem = word + word[-1] if re.search(r"(^|[^aeiou])[aeiou][^aeiouwxy]$", word) else word
     plural = word + ("es" if word.endswith(("s", "o", "z", "ch", "sh")) else "s")
-    stem = word + word[-1] if re.search(r"[^aeiou][aeiou][bcdgmnptz]$", word) else word
     past = stem.removesuffix("e") + "ed"
-    return [word, word + "s", plural, past, word + "ing", stem + "ing"]
+    return [word, word + "s", plural, past, re.sub(r"(?<!e)e$", "", stem) + "ing"]

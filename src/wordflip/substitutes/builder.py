@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from wordflip.errors import InputError
@@ -34,7 +35,7 @@ class SpaceBuilder:
         self._protection = Protection(settings.protect)
         self._knows = knows
         self._word_list: frozenset[str] = frozenset()
-        self._known_candidates: dict[tuple[str, str, str], list[Candidate]] = {}
+        self._remembered = lru_cache(maxsize=4096)(self._find_candidates)
         if self._source and settings.vocabulary == "model" and knows is None:
             raise InputError(
                 "--vocabulary model needs a model whose vocabulary can be read; "
@@ -88,24 +89,27 @@ class SpaceBuilder:
     def propose(self, text: str, visible: int) -> list[Proposal]:
         """What the source offers for the text's editable words, before the fit model has a say."""
         return [
-            Proposal(word, list(candidates))
+            Proposal(word, candidates)
             for word in analyse(text)
             if word.editable and word.end <= visible and not self._protection.covers(word.text)
             if (candidates := self.candidates(word))
         ]
 
     def candidates(self, word: Word) -> list[Candidate]:
-        key = (word.text, word.tag, word.lemma)
-        if key not in self._known_candidates:
-            distinct: dict[str, Candidate] = {}
-            for candidate in self._source.propose(word) if self._source else ():
-                form = candidate.word.lower()
-                if form != word.text.lower() and is_admissible(form) and self._allows(candidate):
-                    distinct.setdefault(form, candidate)
-            self._known_candidates[key] = list(distinct.values())
-        return self._known_candidates[key]
+        """Before the fit model, a word's candidates do not depend on where it stands."""
+        return list(self._remembered(replace(word, start=0, end=len(word.text))))
+
+    def _find_candidates(self, word: Word) -> list[Candidate]:
+        distinct: dict[str, Candidate] = {}
+        for candidate in self._source.propose(word) if self._source else ():
+            form = candidate.word.lower()
+            if form != word.text.lower() and self._allows(candidate):
+                distinct.setdefault(form, candidate)
+        return list(distinct.values())
 
     def _allows(self, candidate: Candidate) -> bool:
+        if not (is_admissible(candidate.word.lower()) and is_admissible(candidate.lemma)):
+            return False
         if self._knows and self.settings.vocabulary == "model":
             return self._knows(candidate.word)
         return not self._word_list or candidate.word.lower() in self._word_list

@@ -3,7 +3,6 @@
 import json
 import pickle
 import re
-import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -72,8 +71,9 @@ class SememeLexicon:
                     f"'{self._path}' has no English senses in HowNet's format "
                     f"(records with W_E=, G_E= and DEF= lines)."
                 ) from None
-            with suppress(OSError):  # A read-only cache folder costs time, nothing else.
-                _write_atomically(cache, json.dumps(groups))
+            # A read-only cache folder costs time, nothing else.
+            with suppress(OSError), resources.replacing(cache) as draft:
+                draft.write_text(json.dumps(groups), "utf-8")
         return groups
 
 
@@ -137,11 +137,3 @@ def _group(records: Iterable[Record]) -> Groups:
     for (pos, _), group in words.items():
         groups[pos].append(sorted(group))
     return groups
-
-
-def _write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / path.name
-        draft.write_text(text, "utf-8")
-        draft.replace(path)

@@ -63,7 +63,7 @@ def _is_feminine_of(word: str, other: str) -> bool:
     return feminine is not None and other.startswith(feminine[1]) and len(other) < len(word)
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2**14)
 def _opposed(lemma: str, pos: str) -> frozenset[int]:
     wordnet = load_wordnet()
     poles = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Literal, Protocol
 
@@ -20,6 +21,8 @@ _BUILTIN = "built-in WordNet lexicon"
 # (most candidates, lowest prior). The built-in sememe source aims at the paper's 11-14 a word.
 _SEMEME_LIMITS = (20, 0.02)
 _MIXED_LIMITS = (50, 0.01)
+# Sememe lexicons do not rank senses, so a link counts as one between middling senses in WordNet.
+_SEMEME_STRENGTH = 0.05
 _NEIGHBOURS = 200
 _MIN_NEIGHBOUR_COSINE = 0.4
 _MAX_VALENCE_GAP = 1.6
@@ -46,7 +49,7 @@ class LexicalSource:
     ):
         self._kind = kind
         self._sememes = None if kind == "synonym" else sememes
-        self._ranked: dict[tuple[str, str], list[Candidate]] = {}
+        self._ranked = lru_cache(maxsize=8192)(self._rank)
 
     @property
     def description(self) -> str:
@@ -59,10 +62,7 @@ class LexicalSource:
         return own + load_wordnet().fingerprint + shipped_vectors().fingerprint
 
     def propose(self, word: Word) -> Iterator[Candidate]:
-        key = (word.lemma, word.pos or "")
-        if key not in self._ranked:
-            self._ranked[key] = self._rank(*key)
-        return inflected(self._ranked[key], word)
+        return inflected(self._ranked(word.lemma, word.pos or ""), word)
 
     def links(self, lemma: str, pos: str) -> dict[str, Link]:
         """Every lemma that this source reaches, before ranking and filtering."""
@@ -72,8 +72,11 @@ class LexicalSource:
             words = [other for other, _ in near[:_NEIGHBOURS]]
             for other in list(true_neighbours(lemma, pos, words, links)):
                 links.setdefault(other, Link()).relations.add("neighbour")
-        for other in self._sememes.related(lemma, pos) if self._sememes else ():
-            links.setdefault(other, Link()).relations.add("sememe")
+        shared = self._sememes.related(lemma, pos) if self._sememes else []
+        for other in shared:
+            link = links.setdefault(other, Link())
+            link.relations.add("sememe")
+            link.strength += _SEMEME_STRENGTH / len(shared) ** 0.5
         if self._kind == "synonym" or (self._kind == "sememe" and self._sememes):
             return {other: link for other, link in links.items() if self._kind in link.relations}
         return links
