@@ -18,7 +18,9 @@ LONGEST_PASSAGE = 64
 _ANCHOR = 2
 """Two texts are in step again when this many tokens agree."""
 # Each token keeps the space before it. The bound cuts endless strings down to what a model reads.
-_TOKEN = re.compile(r"\s*(?:\w{1,24}(?:'\w{1,3})?|\S)")
+_TOKEN = re.compile(r"\s*(?:(?:(?<!\w)-(?=\d))?\w{1,24}(?:'\w{1,3})?|\S)")
+_PLAIN_PUNCTUATION = frozenset(".,;-`'\"")
+"""Tools drop or redraw these marks, which says nothing about their edits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ class _Change(NamedTuple):
 
 
 def changed_passages(original: str, edited: str) -> list[Passage]:
-    """Passages that cover every difference, in linear time. Case and spacing are no difference."""
+    """Passages that cover every difference but case, spacing and plain punctuation. Linear."""
     text = detokenise(original)
     matches = list(_TOKEN.finditer(text))
     tokens = [match.group() for match in matches]
@@ -56,6 +58,8 @@ def changed_passages(original: str, edited: str) -> list[Passage]:
 
     groups: list[tuple[int, int, list[_Change]]] = []
     for change in _changes(tokens, _TOKEN.findall(detokenise(edited))):
+        if _wording(tokens[change.start : change.end]) == _wording(change.new):
+            continue
         start, end = window(change)
         if groups and start < groups[-1][1] and end - groups[-1][0] <= LONGEST_PASSAGE:
             groups[-1] = (groups[-1][0], end, [*groups[-1][2], change])
@@ -83,7 +87,7 @@ def _passage(tokens: Sequence[str], start: int, end: int, changes: Sequence[_Cha
 
 
 def _join(tokens: Sequence[str]) -> str:
-    """A word that brings no space of its own, as the first of a text, must not fuse with another."""
+    """A word that brings no space, as the first of a text, must not fuse with another."""
     return "".join(
         f" {token}" if previous[-1].isalnum() and token[0].isalnum() else token
         for previous, token in pairwise([" ", *tokens])
@@ -94,15 +98,13 @@ def _keys(tokens: Sequence[str]) -> list[str]:
     return [token.strip().lower() for token in tokens]
 
 
+def _wording(tokens: Sequence[str]) -> list[str]:
+    return [key for key in _keys(tokens) if key not in _PLAIN_PUNCTUATION]
+
+
 def _changes(old_tokens: Sequence[str], new_tokens: Sequence[str]) -> Iterator[_Change]:
     """A greedy diff with bounded look-ahead. (difflib is quadratic on repetitive text.)"""
     old, new = _keys(old_tokens), _keys(new_tokens)
-    skips = [
-        pair
-        for far in range(1, LONGEST_CHANGE + 1)
-        for near in range(far, -1, -1)
-        for pair in ((far, near), (near, far))
-    ]
     i = j = 0
     while i < len(old) or j < len(new):
         if old[i : i + 1] == new[j : j + 1]:
@@ -111,10 +113,17 @@ def _changes(old_tokens: Sequence[str], new_tokens: Sequence[str]) -> Iterator[_
         a, b = next(
             (
                 (a, b)
-                for a, b in skips
+                for a, b in _skips()
                 if old[i + a : i + a + _ANCHOR] == new[j + b : j + b + _ANCHOR]
             ),
             (LONGEST_CHANGE, LONGEST_CHANGE),
         )
         yield _Change(i, min(i + a, len(old)), new_tokens[j : j + b])
         i, j = min(i + a, len(old)), min(j + b, len(new))
+
+
+def _skips() -> Iterator[tuple[int, int]]:
+    """How many tokens to pass over in each text: the fewest first, and a swap before a shift."""
+    for far in range(1, LONGEST_CHANGE + 1):
+        for near in range(far, -1, -1):
+            yield from ((far, near), (near, far))
