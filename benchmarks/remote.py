@@ -1,6 +1,6 @@
 """What concurrency buys against a slow endpoint, and whether the rate limit holds.
 
-    python benchmarks/remote.py SPACES.jsonl [--rows 40]
+    python benchmarks/remote.py SPACES.jsonl [--rows 20]
 
 SPACES holds `text` and `substitutes` per row. A loopback server answers each request after 100 ms,
 with a fixed pseudo-random weight per word as its model.
@@ -31,8 +31,8 @@ def classify(body):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("spaces")
-    parser.add_argument("--rows", type=int, default=40)
-    parser.add_argument("--budget", type=int, default=25)
+    parser.add_argument("--rows", type=int, default=20)
+    parser.add_argument("--budget", type=int, default=20)
     parser.add_argument("--rate-limit", type=float, default=50)
     arguments = parser.parse_args()
     common = {"substitutes": "given", "validity": "off", "label_column": "none"}

@@ -73,7 +73,13 @@ def test_tensors_frames_and_generators():
     import torch
 
     logits = torch.tensor([[0.0, math.log(4)]], requires_grad=True)
-    for answers in (logits, list(logits), logits[:, 1:].sigmoid(), (row for row in logits)):
+    for answers in (
+        logits,
+        logits.squeeze(),
+        list(logits),
+        logits[:, 1:].sigmoid(),
+        (row for row in logits),
+    ):
         victim = FunctionVictim(lambda _, answers=answers: answers, ModelSettings())
         assert by_name(victim) == pytest.approx(NUMBERED)
     assert by_name(FunctionVictim(lambda _: pandas.DataFrame([NAMED]), ModelSettings())) == NAMED
@@ -89,7 +95,6 @@ Mood = enum.Enum("Mood", "good bad")
         ((Mood.good, Mood.bad), ["good", "bad"]),
         (({"label": "good"}, {"label": "bad"}), ["good", "bad"]),
         ((np.int64(7), 2), ["7", "2"]),
-        ((True, np.False_), ["1", "0"]),
     ],
 )
 def test_bare_labels_are_one_hot_and_grow(answers, labels):
@@ -105,6 +110,20 @@ def test_bare_labels_are_one_hot_and_grow(answers, labels):
 )
 def test_given_labels_name_the_classes(answer):
     assert by_name(victim_of(answer, labels="bad, good")) == pytest.approx(NAMED)
+
+
+def test_booleans_are_both_known_from_the_start():
+    victim = victim_of(True, np.False_)
+    assert by_name(victim) == {"False": 0, "True": 1}
+    assert by_name(victim, "1") == {"False": 1, "True": 0}
+    assert victim.label_only and victim.labels_complete
+    assert by_name(victim_of(True, labels=("ham", "spam"))) == {"ham": 0, "spam": 1}
+
+
+def test_one_named_probability_is_not_mistaken_for_the_winner():
+    assert by_name(victim_of({"bad": 0.2}, labels=("good", "bad"))) == pytest.approx(NAMED)
+    with pytest.raises(ModelAnswerError, match="--labels other,bad"):
+        victim_of({"bad": 0.2}).score(["0"])
 
 
 def test_a_given_label_that_is_a_number_is_a_name_before_it_is_a_position():

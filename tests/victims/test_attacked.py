@@ -160,10 +160,7 @@ def served_llm(tmp_path):
 
 
 def test_a_real_llm_under_transformers_serve(served_llm):
-    prompt = (
-        "Review: I hated it.\nSentiment: negative\n\nReview: I loved it.\nSentiment: positive\n\n"
-        "Review: {text}\nIs this review positive or negative? Answer with one word."
-    )
+    prompt = 'Is the sentiment of "{text}" positive or negative?'
     rows = [{"text": "The film was wonderful.", "substitutes": {3: ["lovely.", "terrible."]}}]
-    found = findings(served_llm, rows, llm_model=LLM, labels=LABELS, prompt=prompt, max_tokens=8)
+    found = findings(served_llm, rows, llm_model=LLM, labels=LABELS, prompt=prompt, max_tokens=20)
     assert found == [("flipped", "The film was terrible.")]

@@ -56,7 +56,7 @@ def test_a_file_imports_its_siblings_which_count_in_its_fingerprint(folder):
         "    return [GOOD in text for text in texts]\n"
     )
     victim = load("app/model.py:predict")
-    assert predictions(victim, ["good", "bad"]) == ["1", "0"]
+    assert predictions(victim, ["good", "bad"]) == ["True", "False"]
     assert victim.name == "app/model.py:predict"
     assert victim.fingerprint() == load(f"{folder}/app/model.py:predict").fingerprint()
     helper.write_text("GOOD = 'great'")
@@ -137,7 +137,7 @@ def test_scikit_learn_pipelines_live_and_saved(steps, labels):
     pipeline = fitted(*steps, labels=labels)
     skops.io.dump(pipeline, "model.skops")
     joblib.dump(pipeline, "model.joblib")
-    expected = [{"True": "1", "False": "0"}.get(str(y), y) for y in pipeline.predict(TEXTS)]
+    expected = [str(label) for label in pipeline.predict(TEXTS)]
     for model in (pipeline, "model.skops", "model.joblib"):
         victim = load(model)
         assert predictions(victim) == expected

@@ -42,8 +42,8 @@ class AnsweringVictim(Victim):
     def read(self, answers: Any, count: int) -> Probabilities:
         """Probabilities from the answers to `count` inputs."""
         items = _plain(getattr(answers, "logits", answers))
-        if count == 1 and not isinstance(items, list) and items is not None:
-            items = [items]  # A batch of one, squeezed.
+        if count == 1 and items is not None and _is_squeezed(items):
+            items = [items]
         if not isinstance(items, list):
             raise self._error(f"returned {reprlib.repr(items)} instead of one answer per text")
         if len(items) != count:
@@ -94,6 +94,8 @@ class AnsweringVictim(Victim):
     def _from_labels(self, labels: list[str | int]) -> Probabilities:
         if any(isinstance(label, str) and not label.strip() for label in labels):
             raise NoAnswerError(f"{self.name} returned an empty label for this text.")
+        if not self.labels and all(isinstance(label, bool) for label in labels):
+            self.labels, self.labels_complete = ["False", "True"], True
         names = [_class_name(label) for label in labels]
         columns = {name: self._column(name) for name in sorted(set(names), key=_natural_order)}
         self.label_only = True
@@ -113,8 +115,15 @@ class AnsweringVictim(Victim):
             # Scores that sum to less than 1 are the top few, and stay as they are.
             row = softmax(row) if self._gives_logits else row.clip(0) / max(row.sum(), 1)
             self.labels_complete |= len(row) > 1 and bool(row.sum() > 1 - 1e-6)
+            if len(target) == 1 and row[0] < 0.5:
+                raise self._error(
+                    f"gave '{names[0]}' only {row[0]:.2g} and named no other class; name them all, "
+                    f"as in --labels other,{names[0]}"
+                )
             if self._labels_given and len(row) < len(target):
-                target[:] = min((1 - row.sum()) / (len(target) - len(row)), row.min() * 0.999)
+                rest = (1 - row.sum()) / (len(target) - len(row))
+                # Of two classes, the one that is named may be a sigmoid's rather than the top one.
+                target[:] = rest if len(target) == 2 else min(rest, 0.999 * row.min())
             target[[columns[name] for name in answer]] = row
         return table.clip(0)
 
@@ -134,7 +143,7 @@ class AnsweringVictim(Victim):
         if name in self._columns:
             return self._columns[name]
         folded = [label.casefold() for label in self.labels]
-        number = _CLASS_NUMBER.fullmatch(name.casefold())
+        number = _class_number(name)
         if name.casefold() in folded:
             column = folded.index(name.casefold())
         elif not self._labels_given:
@@ -142,8 +151,8 @@ class AnsweringVictim(Victim):
                 raise self._error(f"named more than {_MAX_CLASSES:,} classes")
             column = len(self.labels)
             self.labels.append(name)
-        elif number and int(number[1]) < len(self.labels):
-            column = int(number[1])
+        elif 0 <= number < len(self.labels):
+            column = number
         else:
             raise self._error(f"answered '{name}', which --labels ({', '.join(self.labels)}) lacks")
         self._columns[name] = column
@@ -173,6 +182,13 @@ def _plain(value: Any) -> Any:
     return value
 
 
+def _is_squeezed(answers: Any) -> bool:
+    """Whether a batch of one has lost its outer list, as `squeeze()` makes it."""
+    return not isinstance(answers, list) or (
+        len(answers) > 1 and all(isinstance(score, float) for score in answers)
+    )
+
+
 def _simplify(answer: Any) -> Any:
     """One answer as a label, a number, a list of numbers, or a dict of class names to numbers."""
     answer = _plain(answer)
@@ -182,7 +198,7 @@ def _simplify(answer: Any) -> Any:
         return answer
     if len(answer) == 1:
         return _simplify(answer[0])
-    if len(answer) == 2 and isinstance(answer[0], str):
+    if len(answer) == 2 and isinstance(answer[0], str) and not isinstance(answer[1], str):
         return {answer[0].strip(): _plain(answer[1])}
     if answer and isinstance(answer[0], Mapping | tuple | list):
         parts = [_simplify(part) for part in answer]
@@ -211,14 +227,18 @@ def _simplify_mapping(answer: Mapping[Any, Any]) -> Any:
 
 
 def _class_name(label: Any) -> str:
-    label = _plain(label)
-    return str(int(label) if isinstance(label, bool) else label).strip()
+    return str(_plain(label)).strip()
 
 
 def _natural_order(name: str) -> tuple[int, str]:
     """Classes are sorted since many models list the likeliest first. LABEL_10 follows LABEL_9."""
+    return _class_number(name), name.casefold()
+
+
+def _class_number(name: str) -> int:
+    """The position that a name such as `1`, `LABEL_1` or `True` stands for; else -1."""
     number = _CLASS_NUMBER.fullmatch(name.casefold())
-    return (int(number[1]) if number else -1, name.casefold())
+    return int(number[1]) if number else {"False": 0, "True": 1}.get(name, -1)
 
 
 def _within(scores: Probabilities, top: float) -> bool:

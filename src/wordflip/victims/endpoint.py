@@ -97,7 +97,10 @@ class Endpoint:
                         f"{self.name} {failure} (tried {failures} times)."
                     ) from None
                 previous_try = time.monotonic()
-                cancelled.wait(min(FIRST_BACKOFF_SECONDS * 2 ** max(failures - 1, 0), 30))
+                # A server that did answer is worth a longer wait than a mistyped address is.
+                is_outage = self._last_success and failure.lasting is ModelUnavailableError
+                growth = (4 if is_outage else 2) ** max(failures - 1, 0)
+                cancelled.wait(min(FIRST_BACKOFF_SECONDS * growth, 60))
 
     def _send(self, body: Any) -> Any:
         try:

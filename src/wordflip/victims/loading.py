@@ -103,7 +103,7 @@ def _from_object(
     if getattr(model, "__name__", None) == "predict_proba" and hasattr(model, "__self__"):
         model = model.__self__ if is_estimator(model.__self__) else model
     if is_estimator(model):
-        return ScikitVictim(model, settings, name)
+        return ScikitVictim(model, settings, name, [identity, model])
     if type(model).__module__.startswith("transformers.pipelines"):
         return _from_pipeline(model, settings, name)
     if isinstance(model, tuple | list) and len(model) == 2:

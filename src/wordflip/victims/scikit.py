@@ -57,14 +57,10 @@ class ScikitVictim(AnsweringVictim):
     batch_size = 2048
 
     def __init__(
-        self,
-        estimator: Any,
-        settings: ModelSettings,
-        name: str | None = None,
-        identity: object = None,
+        self, estimator: Any, settings: ModelSettings, name: str | None, identity: object
     ) -> None:
         self._estimator = estimator
-        self._identity = identity or estimator
+        self._identity = identity
         self._steps = _steps(estimator)
         name = name or " + ".join(type(step).__name__ for step in self._steps)
         try:
@@ -135,4 +131,4 @@ def _steps(estimator: Any) -> list[Any]:
 
 def _class_name(label: Any) -> str:
     is_whole = isinstance(label, float) and label.is_integer()
-    return str(int(label) if is_whole or isinstance(label, bool) else label)
+    return str(int(label) if is_whole else label)
