@@ -36,7 +36,7 @@ def main():
     parser.add_argument("--rate-limit", type=float, default=50)
     arguments = parser.parse_args()
     common = {"substitutes": "given", "validity": "off", "label_column": "none"}
-    common |= {"limit": arguments.rows, "budget": arguments.budget}
+    common |= {"search": "pso", "limit": arguments.rows, "budget": arguments.budget}
     cases = {
         "one at a time": {"concurrency": 1},
         "default concurrency": {},
