@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wordflip.api.attack import attack
+    from wordflip.api.language import train_lm
     from wordflip.api.run import Run
     from wordflip.api.texts import augment, check, list_substitutes
     from wordflip.errors import InputError
 
-__all__ = ["InputError", "Run", "attack", "augment", "check", "list_substitutes"]
+__all__ = ["InputError", "Run", "attack", "augment", "check", "list_substitutes", "train_lm"]
 
 # Imported on first use, so that `import wordflip` and `wordflip --help` stay instant.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "augment": "api.texts",
     "check": "api.texts",
     "list_substitutes": "api.texts",
+    "train_lm": "api.language",
 }
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from wordflip.cli.attack import attack
+from wordflip.cli.language import train_lm
 from wordflip.cli.output import console
 from wordflip.cli.resources import resources_app
 from wordflip.cli.study import study_app
@@ -13,7 +14,7 @@ from wordflip.cli.texts import augment, check, substitutes
 from wordflip.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (attack, substitutes, check, augment):
+for command in (attack, substitutes, check, augment, train_lm):
     app.command()(command)
 app.add_typer(study_app, name="study")
 app.add_typer(resources_app, name="resources")

@@ -120,6 +120,8 @@ SEARCH = Group(
         "target": Option(str, "LABEL", "Flip to this class, not to just any other."),
         "target_map": Option(str, "A=B,...", "A target for each class, or 'snli'."),
         "max_checks": Option(int, "N", "The most validity checks for one row. Default 12."),
+        "language_model": Option(str, "MODEL", "For mha, genetic: causal, or from train-lm."),
+        "masked_model": Option(str, "MODEL", "For mha: judges the right-hand context."),
         "seed": Option(int, "N", "Default 0."),
     },
 )

@@ -7,6 +7,7 @@ from hashlib import blake2b
 
 import numpy as np
 
+from wordflip.engine.builders import GuidedBuilder
 from wordflip.engine.driver import Driver
 from wordflip.engine.goal import Goal, label_key
 from wordflip.engine.labels import Labels
@@ -17,6 +18,7 @@ from wordflip.engine.settings import Settings
 from wordflip.errors import InputError
 from wordflip.runs.records import Record
 from wordflip.runs.row import Row
+from wordflip.search.mha import MetropolisHastings
 from wordflip.search.protocol import Problem
 from wordflip.substitutes.space import change_cap
 from wordflip.text.edits import apply_edits
@@ -35,9 +37,14 @@ class Attacker:
     def __init__(self, victim: Victim, settings: Settings) -> None:
         self.victim = victim
         self.settings = settings
+        self.search = settings.make_search()
+        needs_gradients = isinstance(self.search, MetropolisHastings) and self.search.white_box
+        if needs_gradients and not isinstance(victim, WhiteBoxVictim):
+            raise InputError(
+                f"w-MHA needs gradients, and {victim.name} gives none; use --recipe b-mha."
+            )
         self.services = Services(victim, settings)
         self.labels = Labels(victim, settings.label_map, settings.target, settings.target_map)
-        self.search = settings.make_search()
         self.known: dict[int, Probabilities] = {}
         """Originals that were scored before the attack, by row."""
 
@@ -125,11 +132,12 @@ class Attacker:
         (space,) = yield Job(self.services.spaces, [ledger.row])
         driver = Driver(ledger, space)
         record.editable_words, record.space_size = len(space.slots), driver.space_size
-        if not space.slots:
+        if driver.space_size == 1:
             record.outcome = "no_candidates"
             return
         large = (driver.space_size or math.inf) > _WORTH_STEERING
         ledger.steered = bool(self.settings.steer) and self.victim.can_estimate and large
+        builder = self.services.builder
         problem = Problem(
             space=space,
             words=record.words,
@@ -140,6 +148,7 @@ class Attacker:
             rng=rng,
             white_box=isinstance(self.victim, WhiteBoxVictim),
             label_only=self.victim.label_only,
+            keep=builder.keep if isinstance(builder, GuidedBuilder) else None,
             notes=record.search,
         )
         yield from driver.run(self.search.run(problem))

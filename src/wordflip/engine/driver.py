@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from wordflip.engine.language import LanguageAnswers
 from wordflip.engine.ledger import BudgetSpentError, Entry, Ledger
 from wordflip.engine.scheduler import Job, Task
+from wordflip.search.language import Cosines, Fluency, Suggest
 from wordflip.search.points import all_points
 from wordflip.search.protocol import (
     Floats,
@@ -39,16 +41,20 @@ class Driver:
         self.space = space
         self.space_size = space.count_texts(ledger.max_edits)
         self.gradients = 0
+        self._language = LanguageAnswers(ledger)
         self._points: dict[Swaps, Entry] = {(): ledger.original}
 
     def run(self, steps: Steps) -> Task[None]:
         ledger = self.ledger
         answer, idle = None, 0
         try:
-            while idle < _IDLE_REQUESTS and not self._nothing_left():
+            while idle < _IDLE_REQUESTS:
                 try:
                     request = steps.send(answer)
                 except StopIteration:
+                    break
+                # Only now, so that the search's notes take in its last answer.
+                if self._nothing_left():
                     break
                 queries = ledger.queries
                 answer = yield from self._answer(request)
@@ -101,6 +107,13 @@ class Driver:
                 return self._scores((yield from self.ledger.score(probes, probes=True)))
             case SwapGains():
                 return (yield from self._swap_gains())
+            case Fluency():
+                return (yield from self._language.fluency(request))
+            case Suggest():
+                return (yield from self._language.suggest(request))
+            case Cosines():
+                self.gradients += 1
+                return (yield from self._language.cosines(request))
         raise TypeError(f"The engine cannot answer {request!r}")
 
     def _score_points(self, points: Points) -> Task[Scores]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+_MHA = {"search": "mha", "validity": "off", "max_change": 1.0, "budget": 6000}
+
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     # Zang et al., ACL 2020.
@@ -10,6 +12,9 @@ RECIPES: dict[str, dict[str, Any]] = {
     "genetic": {"substitutes": "embedding", "search": "genetic", "validity": "off"},
     # Ren et al., ACL 2019.
     "pwws": {"substitutes": "synonym", "search": "greedy", "validity": "off"},
+    # Zhang et al., ACL 2019.
+    "b-mha": _MHA,
+    "w-mha": _MHA | {"set": {"white_box": True}},
 }
 
 SNLI_TARGETS = {

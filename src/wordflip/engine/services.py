@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from wordflip.engine.builders import GuidedBuilder, OpenBuilder, choose_builder
 from wordflip.engine.scheduler import Service
 from wordflip.engine.settings import Settings
 from wordflip.errors import InputError
 from wordflip.runs.row import Row
-from wordflip.substitutes.builder import SpaceBuilder
 from wordflip.substitutes.space import Space
 from wordflip.victims.base import Input, Probabilities, Victim, WhiteBoxVictim
 
@@ -22,7 +22,7 @@ class Services:
     def __init__(self, victim: Victim, settings: Settings) -> None:
         self.victim = victim
         self.settings = settings
-        self.builder = SpaceBuilder(settings, victim.knows)
+        self.builder = choose_builder(settings, victim.knows)
         self.sent = 0
         """Texts sent to the victim by this process, for whatever purpose."""
 
@@ -35,6 +35,16 @@ class Services:
     def gradients(self) -> Service:
         assert isinstance(self.victim, WhiteBoxVictim)
         return Service(self.victim.gradients, 32)
+
+    @cached_property
+    def fluency(self) -> Service:
+        assert isinstance(self.builder, GuidedBuilder)
+        return Service(self.builder.language.score, 32)
+
+    @cached_property
+    def suggestions(self) -> Service:
+        assert isinstance(self.builder, OpenBuilder)
+        return Service(self.builder.suggest, 32)
 
     @cached_property
     def judge(self) -> Service | None:

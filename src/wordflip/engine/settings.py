@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, PositiveInt, ValidationError, field_valid
 
 from wordflip.engine.recipes import RECIPES, SNLI_TARGETS
 from wordflip.errors import InputError
+from wordflip.language.settings import LanguageSettings
 from wordflip.quality.validity import Judge
 from wordflip.runs.data import DataSettings
 from wordflip.search import SEARCHES
@@ -36,7 +37,7 @@ class JudgeSettings(BaseModel):
         return Judge(level, self.meaning_model, self.fluency_model, self.device)
 
 
-class Settings(DataSettings, ModelSettings, SpaceSettings, JudgeSettings):
+class Settings(DataSettings, ModelSettings, SpaceSettings, JudgeSettings, LanguageSettings):
     recipe: str = "default"
     search: str | Search = "pso"
     set: dict[str, Any] = {}

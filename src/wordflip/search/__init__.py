@@ -2,13 +2,17 @@
 
 from wordflip.search.beam import Beam
 from wordflip.search.exhaustive import Exhaustive
+from wordflip.search.genetic import Genetic
 from wordflip.search.greedy import SaliencyGreedy
+from wordflip.search.mha import MetropolisHastings
 from wordflip.search.protocol import Search
 from wordflip.search.pso import ParticleSwarm
 
 SEARCHES: dict[str, type[Search]] = {
     "pso": ParticleSwarm,
+    "genetic": Genetic,
     "greedy": SaliencyGreedy,
     "beam": Beam,
     "exhaustive": Exhaustive,
+    "mha": MetropolisHastings,
 }

@@ -88,6 +88,9 @@ class Problem:
     rng: np.random.Generator
     white_box: bool = False
     label_only: bool = False
+    keep: int | None = None
+    """How many of a slot's substitutes a language model should let through, if any filters."""
+
     notes: dict[str, float] = field(default_factory=dict)
     """Figures that the search wants in the row's record. Keep them current: it may end any time."""
 

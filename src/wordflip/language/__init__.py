@@ -1,0 +1,1 @@
+"""The language models that guide MHA and filter the genetic attack's substitutes."""

@@ -1,0 +1,46 @@
+"""What a search may ask about language. The engine holds the models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wordflip.search.protocol import Request
+
+LOOKAHEAD = 3
+"""Words after an edit that are read by default. Later ones hardly depend on it."""
+
+
+@dataclass(frozen=True)
+class Fluency(Request):
+    """For each group of texts that differ in one place, log LM(x) up to a constant of the group.
+
+    Answered with an array per group. Only the surroundings of that place are read, as far as
+    `lookahead` words after it; with None, the whole text and its end.
+    """
+
+    groups: Sequence[Sequence[str]]
+    lookahead: int | None = LOOKAHEAD
+
+
+@dataclass(frozen=True)
+class Suggest(Request):
+    """The `count` permitted words that best fit between two contexts.
+
+    Answered with a dict, best first, from lower-case word to log S^B (Zhang et al. 2019, §3.2).
+    """
+
+    left: str
+    right: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Cosines(Request):
+    """For each substitute of `word`, the cosine of S^W (Zhang et al. 2019, §3.3).
+
+    It is positive where, to first order, the swap brings the goal nearer. Needs gradients.
+    """
+
+    left: str
+    word: str
+    right: str
+    substitutes: Sequence[str]
