@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from wordflip.search.points import best_substitutes, origin, trim_to_cap, valid_fitness
+from wordflip.search.points import best_substitutes, origin, valid_fitness
 from wordflip.search.protocol import Floats, Points, Problem, Request, Score, Scores, Search, Steps
 
 
@@ -40,7 +40,7 @@ class ParticleSwarm(Search):
     Equation 3 as printed raises the velocity where a particle already agrees with a best, and so
     copies words only where that changes nothing. The authors' code has the opposite sign and
     scales by V = 3. Unlike that code, velocities start independently per dimension, bests are
-    recorded after every evaluation, and a particle over the change cap has random edits undone.
+    recorded after every evaluation, and a particle over the change cap has no fitness.
     """
 
     particles: PositiveInt = 60
@@ -75,7 +75,6 @@ class ParticleSwarm(Search):
             if (yield from _evaluate(swarm)) or step == self.iterations:
                 return
             self.move(swarm, step, rng)
-            trim_to_cap(swarm.points, problem.max_edits, rng)
             if (yield from _evaluate(swarm)):
                 return
             changed = np.count_nonzero(swarm.points, axis=1) / max(problem.words, 1)
@@ -100,23 +99,22 @@ class ParticleSwarm(Search):
         sizes, rng, points = problem.space.sizes, problem.rng, swarm.points
         if self.mutation == "random":
             for particle in particles:
-                slot = rng.choice(_open_slots(points[particle], problem.max_edits))
+                slot = rng.integers(len(sizes))
                 points[particle, slot] = rng.integers(sizes[slot]) + 1
         elif self.mutation == "greedy":
-            moves = [(points[p], _draw_slot(points[p], problem)) for p in particles]
+            moves = [(points[p], _draw_slot(points[p], sizes, rng)) for p in particles]
             choices, fitness, _ = yield from best_substitutes(sizes, moves)
             for index in np.flatnonzero(fitness > swarm.fitness[particles]):
                 points[particles[index], moves[index][1]] = choices[index]
         else:
             for particle in particles:
-                slots = _open_slots(points[particle], problem.max_edits)
-                moves = [(points[particle], slot) for slot in slots.tolist()]
+                moves = [(points[particle], slot) for slot in range(len(sizes))]
                 choices, fitness, found = yield from best_substitutes(sizes, moves)
                 if found:
                     return
                 gains = np.maximum(fitness - swarm.fitness[particle], 0)
-                index = rng.choice(len(slots), p=gains / gains.sum() if gains.any() else None)
-                points[particle, slots[index]] = choices[index]
+                slot = rng.choice(len(sizes), p=gains / gains.sum() if gains.any() else None)
+                points[particle, slot] = choices[slot]
 
 
 def _evaluate(swarm: Swarm) -> Generator[Request, Any, int | None]:
@@ -125,15 +123,7 @@ def _evaluate(swarm: Swarm) -> Generator[Request, Any, int | None]:
     return scores.found
 
 
-def _open_slots(point: Points, max_edits: int) -> Points:
-    """The slots that may change without passing the cap."""
-    return np.arange(len(point)) if np.count_nonzero(point) < max_edits else np.flatnonzero(point)
-
-
-def _draw_slot(point: Points, problem: Problem) -> int:
-    """An unchanged slot if one is open, in proportion to its substitutes, counting up to ten."""
-    slots = _open_slots(point, problem.max_edits)
-    if not point[slots].all():
-        slots = slots[point[slots] == 0]
-    weights = np.minimum(problem.space.sizes[slots], 10).cumsum()
-    return int(slots[weights.searchsorted(problem.rng.random() * weights[-1], side="right")])
+def _draw_slot(point: Points, sizes: Points, rng: np.random.Generator) -> int:
+    """An unchanged slot if any is left, in proportion to its substitutes, counting up to ten."""
+    weights = (np.minimum(sizes, 10) * (point.all() | (point == 0))).cumsum()
+    return int(weights.searchsorted(rng.random() * weights[-1], side="right"))
