@@ -5,12 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wordflip.api.attack import attack
+    from wordflip.api.compare import compare
     from wordflip.api.language import train_lm
     from wordflip.api.run import Run
     from wordflip.api.texts import augment, check, list_substitutes
     from wordflip.errors import InputError
 
-__all__ = ["InputError", "Run", "attack", "augment", "check", "list_substitutes", "train_lm"]
+__all__ = [
+    "InputError",
+    "Run",
+    "attack",
+    "augment",
+    "check",
+    "compare",
+    "list_substitutes",
+    "train_lm",
+]
 
 # Imported on first use, so that `import wordflip` and `wordflip --help` stay instant.
 _HOMES = {
@@ -19,6 +29,7 @@ _HOMES = {
     "attack": "api.attack",
     "augment": "api.texts",
     "check": "api.texts",
+    "compare": "api.compare",
     "list_substitutes": "api.texts",
     "train_lm": "api.language",
 }

@@ -4,9 +4,11 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,12 +18,14 @@ from wordflip.api.run import Run
 from wordflip.engine.attacker import Attacker
 from wordflip.engine.measures import Measures
 from wordflip.engine.preflight import draw_sample, preflight
+from wordflip.engine.ray_workers import RayWorkers
 from wordflip.engine.settings import FREE_TO_CHANGE, Settings
+from wordflip.errors import InputError
 from wordflip.report.html import render_report
-from wordflip.report.progress import watch
+from wordflip.report.progress import say_interrupted, watch
 from wordflip.runs.data import load_rows
 from wordflip.runs.folder import MANIFEST, REPORT, SUMMARY, RunFolder
-from wordflip.runs.records import Manifest
+from wordflip.runs.records import Manifest, Record
 from wordflip.runs.row import Row
 from wordflip.runs.summary import Summary, summarise
 from wordflip.victims.loading import load_victim
@@ -48,80 +52,89 @@ def attack(
     rows = load_rows(data_or_text(data, text), settings)
     measures = Measures(settings)
     attacker = Attacker(load_victim(model, settings, settings.device), settings)
+    workers = RayWorkers(model, attacker) if settings.workers > 1 or settings.ray_address else None
     manifest = _describe(attacker, rows, data)
-    job = _Job(attacker, rows[: settings.limit], manifest, measures, progress)
-    if out is not None:
-        folder = RunFolder(Path(str(out).replace("{id}", _run_id(manifest))))
+    job = _Job(attacker, workers, rows[: settings.limit], manifest, measures, progress)
+    if out is None:
+        with TemporaryDirectory(prefix="wordflip-") as scratch:
+            folder = RunFolder(Path(scratch))
+            return Run(manifest, job.run_in(folder, report=False), None, list(folder.records()))
+    folder = RunFolder(Path(str(out).replace("{id}", _run_id(manifest))))
+    try:
         return Run(manifest, job.run_in(folder, report=True), folder.path)
-    with TemporaryDirectory(prefix="wordflip-") as scratch:
-        folder = RunFolder(Path(scratch))
-        return Run(manifest, job.run_in(folder, report=False), None, list(folder.records()))
+    except KeyboardInterrupt:
+        if progress:
+            say_interrupted(folder.path)
+        raise
 
 
+@dataclass
 class _Job:
-    def __init__(
-        self,
-        attacker: Attacker,
-        rows: Sequence[Row],
-        manifest: Manifest,
-        measures: Measures,
-        progress: bool,
-    ) -> None:
-        self.attacker = attacker
-        self.rows = rows
-        self.manifest = manifest
-        self.measures = measures
-        self.progress = progress
+    attacker: Attacker
+    workers: RayWorkers | None
+    rows: Sequence[Row]
+    manifest: Manifest
+    measures: Measures
+    progress: bool
 
     def run_in(self, folder: RunFolder, report: bool) -> Summary:
         with folder.locked():
             earlier = folder.earlier_manifest(self.manifest, FREE_TO_CHANGE)
-            pending = self._pending_rows(folder, continuing=earlier is not None)
             measured_before = earlier.measured_by if earlier else {}
             self.manifest.measured_by = self.measures.added_to(measured_before)
+            pending = self._pending_rows(folder, earlier)
             try:
                 self._attack(pending, folder)
                 with folder.appending() as append:
                     for record in self.measures.complete(folder.records()):
                         append(record)
             except BaseException:
-                # What is done so far stays readable, unless the disk is what failed.
-                with suppress(OSError):
-                    if (folder.path / MANIFEST).exists():
-                        self._conclude(folder, report)
+                # What is done so far stays readable, unless nothing is or the disk is what failed.
+                with suppress(InputError):
+                    self._conclude(folder, report)
                 raise
             return self._conclude(folder, report)
 
-    def _pending_rows(self, folder: RunFolder, continuing: bool) -> list[Row]:
+    def _pending_rows(self, folder: RunFolder, earlier: Manifest | None) -> list[Row]:
         done = {record.row for record in folder.records() if record.outcome != "error"}
+        rows = self.rows
+        if earlier and len(done) == self.manifest.rows:
+            self.manifest.screened_out = earlier.screened_out
+            return []
         if size := self.attacker.settings.sample:
-            rows, self.manifest.screened_out = draw_sample(self.attacker, self.rows, size)
-            return [row for row in rows if row.index not in done]
-        pending = [row for row in self.rows if row.index not in done]
-        if pending:
-            preflight(self.attacker, pending, all_may_fail=continuing)
-        return pending
+            rows, self.manifest.screened_out = draw_sample(self.attacker, rows, size)
+            if earlier:
+                # A row that failed in an earlier draw may now turn out not to belong.
+                folder.tidy({row.index for row in rows})
+        else:
+            # On finished rows too, so that it settles just what it would in an unbroken run.
+            preflight(self.attacker, rows, all_may_fail=earlier is not None)
+        return [row for row in rows if row.index not in done]
 
     def _attack(self, pending: list[Row], folder: RunFolder) -> None:
-        records = self.attacker.attack(pending)
-        if self.progress:
-            records = watch(records, self.manifest.rows, self.manifest.rows - len(pending))
-        # Bad input often shows on the first rows. It must not claim the folder for its settings.
-        first = next(records, None)
-        folder.write_document(MANIFEST, self.manifest)
-        with folder.appending() as append:
-            if first is not None:
-                append(first)
-            for record in records:
-                append(record)
+        with closing(self._records(pending)) as records:
+            # Bad input often shows on the first rows. It must not claim the folder.
+            first = list(islice(records, 1))
+            folder.discard_conclusions()
+            folder.write_document(MANIFEST, self.manifest)
+            with folder.appending() as append:
+                for record in chain(first, records):
+                    append(record)
+
+    def _records(self, pending: list[Row]) -> Generator[Record, None, None]:
+        total = self.manifest.rows
+        with watch(total, total - len(pending), shown=self.progress) as count:
+            for record in (self.workers or self.attacker).attack(pending):
+                yield record
+                count(record)
 
     def _conclude(self, folder: RunFolder, report: bool) -> Summary:
-        folder.tidy()
         manifest = folder.manifest()
+        folder.tidy()
         summary = summarise(folder.records(), manifest)
         if report:
             folder.write_document(SUMMARY, summary)
-            folder.write(REPORT, render_report(manifest, summary, folder.records()))
+            folder.write(REPORT, render_report(manifest, summary, folder.records))
         return summary
 
 

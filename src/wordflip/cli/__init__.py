@@ -8,13 +8,14 @@ import typer
 from wordflip.cli.attack import attack
 from wordflip.cli.language import train_lm
 from wordflip.cli.output import console
+from wordflip.cli.report import report
 from wordflip.cli.resources import resources_app
 from wordflip.cli.study import study_app
 from wordflip.cli.texts import augment, check, substitutes
 from wordflip.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (attack, substitutes, check, augment, train_lm):
+for command in (attack, report, substitutes, check, augment, train_lm):
     app.command()(command)
 app.add_typer(study_app, name="study")
 app.add_typer(resources_app, name="resources")

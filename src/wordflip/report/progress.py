@@ -1,12 +1,23 @@
-"""The progress bar."""
+"""What is shown while a run lasts."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from wordflip.runs.records import Record
 
 
-def watch(records: Iterator[Record], total: int, done: int) -> Iterator[Record]:
-    """Pass records on, showing progress and time left on standard error if that is a terminal."""
+def say_interrupted(folder: Path) -> None:
+    print(
+        f"Interrupted. Finished rows are kept in {folder}; the same command continues the run.",
+        file=sys.stderr,
+    )
+
+
+@contextmanager
+def watch(total: int, done: int, shown: bool) -> Iterator[Callable[[Record], None]]:
+    """A function that counts a record on a progress bar, if standard error is a terminal."""
     from rich.console import Console
     from rich.progress import (
         BarColumn,
@@ -29,12 +40,15 @@ def watch(records: Iterator[Record], total: int, done: int) -> Iterator[Record]:
         *columns,
         console=console,
         transient=True,
-        disable=not console.is_terminal,
+        disable=not (shown and console.is_terminal),
         speed_estimate_period=600,
     ) as bar:
         task = bar.add_task("", total=total, completed=done, flipped=0)
         flipped = 0
-        for record in records:
-            yield record
+
+        def count(record: Record) -> None:
+            nonlocal flipped
             flipped += record.outcome == "flipped"
             bar.update(task, advance=1, flipped=flipped)
+
+        yield count

@@ -1,18 +1,21 @@
 """The run folder, which is both the result and the checkpoint."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from wordflip.errors import InputError
 from wordflip.runs.records import FORMAT_VERSION, Document, Manifest, Record
 
 MANIFEST, RESULTS, SUMMARY, REPORT = "run.json", "results.jsonl", "summary.json", "report.html"
+
+_ROW_NUMBER = re.compile(rb'\{"row": (\d+),')
 
 
 class RunFolder:
@@ -70,69 +73,92 @@ class RunFolder:
         return old
 
     def records(self) -> Iterator[Record]:
-        """In row order, one at a time."""
-        offsets = self._index()[0]
-        if offsets:
+        """In row order, one at a time. Safe while another process is writing the run."""
+        if (self.path / RESULTS).exists():
             with (self.path / RESULTS).open("rb") as file:
+                offsets = self._index(file)[0]
                 for row in sorted(offsets):
-                    file.seek(offsets[row])
-                    yield _parse(file.readline())
+                    yield self._read(file, offsets[row])
 
     @contextmanager
     def appending(self) -> Iterator[Callable[[Record], None]]:
         """A function that stores a record at once. A half-written last line is cut off first."""
-        intact = self._index()[1]
-        with (self.path / RESULTS).open("ab") as file:
-            file.truncate(intact)
+        with self._writing():
+            with (self.path / RESULTS).open("a+b") as whole:
+                whole.truncate(self._index(whole)[1])
+            # Unbuffered, so that closing it has nothing left to fail on.
+            file = (self.path / RESULTS).open("ab", buffering=0)
 
-            def append(record: Record) -> None:
-                file.write(_line(record).encode())
-                file.flush()
+        def append(record: Record) -> None:
+            line = _line(record).encode()
+            with self._writing():
+                while line:
+                    line = line[file.write(line) :]
 
+        with file:
             yield append
 
-    def tidy(self) -> None:
-        """Leave one line per row, in row order."""
-        self.write(RESULTS, map(_line, self.records()))
+    def tidy(self, rows: Container[int] | None = None) -> None:
+        """Leave one line per row, in row order; with `rows`, for those alone."""
+        kept = (record for record in self.records() if rows is None or record.row in rows)
+        self.write(RESULTS, map(_line, kept))
+
+    def discard_conclusions(self) -> None:
+        """Before records change, so that a killed run leaves no figures that are out of date."""
+        for name in (SUMMARY, REPORT):
+            (self.path / name).unlink(missing_ok=True)
 
     def write_document(self, name: str, document: Document) -> None:
         self.write(name, [json.dumps(document.model_dump(), indent=2), "\n"])
 
     def write(self, name: str, pieces: Iterable[str]) -> None:
-        """Replace a file whole or not at all."""
+        """Replace a file whole or not at all, even if the power fails."""
         partial = self.path / f".{name}.partial"
-        try:
-            with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
-                file.writelines(pieces)
-            partial.replace(self.path / name)
-        finally:
-            partial.unlink(missing_ok=True)
+        with self._writing():
+            try:
+                with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
+                    file.writelines(pieces)
+                    file.flush()
+                    os.fsync(file.fileno())
+                partial.replace(self.path / name)
+            finally:
+                partial.unlink(missing_ok=True)
 
-    def _index(self) -> tuple[dict[int, int], int]:
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to {self.path} ({error.strerror}). Finished rows are kept; once "
+                "that is mended, the same command continues the run."
+            ) from error
+
+    def _index(self, file: BinaryIO) -> tuple[dict[int, int], int]:
         """Where each row's last record starts, and where the whole lines end."""
-        path = self.path / RESULTS
         offsets: dict[int, int] = {}
-        end = 0
-        if path.exists():
-            with path.open("rb") as file:
-                for number, line in enumerate(file, 1):
-                    if not line.endswith(b"\n"):
-                        break
-                    try:
-                        offsets[_parse(line).row] = end
-                    except (ValueError, ValidationError) as error:
-                        raise InputError(
-                            f"Line {number} of {path} is damaged; delete it and its row is redone."
-                        ) from error
-                    end += len(line)
+        end = file.seek(0)
+        while (line := file.readline()).endswith(b"\n"):
+            if found := _ROW_NUMBER.match(line):
+                offsets[int(found[1])] = end
+            elif line.strip():
+                offsets[self._read(file, end).row] = end
+            end += len(line)
         return offsets, end
+
+    def _read(self, file: BinaryIO, offset: int) -> Record:
+        file.seek(offset)
+        try:
+            return Record.model_validate(json.loads(file.readline()))
+        except ValueError as error:
+            file.seek(0)
+            number = file.read(offset).count(b"\n") + 1
+            raise InputError(
+                f"Line {number} of {self.path / RESULTS} is damaged; delete it and its row is "
+                "redone."
+            ) from error
 
 
 def _line(record: Record) -> str:
     # ASCII escapes keep a record on one line for every reader, whatever its text holds.
     return json.dumps(record.model_dump()) + "\n"
-
-
-def _parse(line: bytes) -> Record:
-    stored: Any = json.loads(line)
-    return Record.model_validate(stored)
