@@ -1,6 +1,6 @@
 """How often `wordflip check` agrees with people.
 
-    python benchmarks/check.py DATA_FOLDER [--part report] [--sample 300] [--cost]
+    python benchmarks/check.py DATA_FOLDER [--part report] [--sample 250] [--cost]
 
 It should reject the label-changing edits of Kaushik et al. (2020) and pass the swaps that most
 raters of Swords (Lee et al., 2021) accept. Each set is halved by a hash of its original texts: the
@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import fmean
 
 from wordflip.pretrained import length_batches, load_pretrained
-from wordflip.quality.validity import Judge, Rewrite
+from wordflip.quality.validity import PASS_MARKS, Judge, Rewrite
 from wordflip.text.articles import repair_article
 from wordflip.text.edits import Edit, apply_edits
 from wordflip.text.inflection import inflect
@@ -89,14 +89,15 @@ def break_grammar(texts: list[str]) -> dict[str, list[Rewrite]]:
     return sets
 
 
-def report_agreement(sets: dict[str, list[Rewrite]], levels: list[str]) -> None:
-    judges = [Judge(level) for level in levels]
-    print("| Edits | n | " + " | ".join(f"Passed, {level}" for level in levels) + " |")
-    print("|---" * (2 + len(levels)) + "|")
+def report_agreement(sets: dict[str, list[Rewrite]]) -> None:
+    """The levels differ only in their pass mark, so the lower one's scores serve for both."""
+    judge = Judge("standard")
+    print("| Edits | n | " + " | ".join(f"Passed, {level}" for level in PASS_MARKS) + " |")
+    print("|---|---|---|---|")
     for name, rewrites in sets.items():
-        shares = [fmean(verdict.valid for verdict in judge.judge(rewrites)) for judge in judges]
-        cells = " | ".join(f"{share:.1%}" for share in shares)
-        print(f"| {name} | {len(rewrites)} | {cells} |", flush=True)
+        scores = [verdict.score for verdict in judge.judge(rewrites)]
+        shares = [f"{fmean(score >= mark for score in scores):.1%}" for mark in PASS_MARKS.values()]
+        print(f"| {name} | {len(rewrites)} | {' | '.join(shares)} |", flush=True)
 
 
 def report_cost(folder: Path) -> None:
@@ -128,15 +129,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--part", choices=["calibrate", "report"], default="report")
-    parser.add_argument("--sample", type=int, default=300)
-    parser.add_argument("--levels", nargs="+", default=["standard", "strict"])
+    parser.add_argument("--sample", type=int, default=250)
     parser.add_argument("--cost", action="store_true", help="time the judge instead")
     arguments = parser.parse_args()
     if arguments.cost:
         report_cost(arguments.data)
     else:
-        sets = load_sets(arguments.data, arguments.part, arguments.sample)
-        report_agreement(sets, arguments.levels)
+        report_agreement(load_sets(arguments.data, arguments.part, arguments.sample))
 
 
 if __name__ == "__main__":

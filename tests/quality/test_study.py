@@ -97,3 +97,11 @@ def test_bad_input_names_its_cause(tmp_path):
     write_csv(tmp_path / "rater-1" / "validity.csv", read(tmp_path, "validity")[:1] * 2)
     with pytest.raises(InputError, match="repeated"):
         score_study(tmp_path)
+
+
+def test_an_edited_premise_is_shown_before_its_hypothesis(tmp_path):
+    export_study(
+        {"one": [Finding(0, "neutral", "A kid runs.", "A child runs.", None, "It rains.")]},
+        tmp_path,
+    )
+    assert list(read(tmp_path, "validity")[0]) == ["item", "text", "hypothesis", "answer"]

@@ -25,7 +25,9 @@ def export(
     results = {str(folder): Run.open(folder).results for folder in runs}
     findings = {
         system: [
-            Finding(row.row, str(row.label), row.original, row.adversarial, row.premise)
+            Finding(
+                row.row, str(row.label), row.original, row.adversarial, row.premise, row.hypothesis
+            )
             for row in rows
             if row.outcome == "flipped" and row.adversarial is not None
         ]

@@ -55,7 +55,7 @@ class Disruption:
         ]
 
     def _surprises(self, requests: Sequence[tuple[list[int], list[int]]]) -> list[dict[int, float]]:
-        """-log p of the tokens at the given places. Only those go through the costly output layer."""
+        """-log p of the tokens at the given places. Only they pass the costly output layer."""
         import torch
 
         model = self._model

@@ -21,7 +21,7 @@ ORIGINAL = "original"
 _INSTRUCTIONS = """\
 Work alone. Fill in the column "answer" of each sheet, and save it as CSV (UTF-8), name unchanged.
 
-validity.csv    Which label does the text deserve (after its premise, if it has one)?
+validity.csv    Which label does the text deserve (with its premise or hypothesis, if any)?
                 One of: {labels}.
 naturality.csv  Who wrote the text? 1 = a machine, 2 = not sure, 3 = a person.
 fluency.csv     Rank the texts of each group: 1 = the most fluent. Ties are allowed.
@@ -40,6 +40,8 @@ class Finding:
     original: str
     adversarial: str
     premise: str | None = None
+    hypothesis: str | None = None
+    """Of a pair, the field that was not edited."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,7 @@ class _Item(BaseModel):
     row: int
     label: str
     premise: str | None
+    hypothesis: str | None
     text: str
     systems: list[str]
 
@@ -134,7 +137,7 @@ def _shuffled(items: Sequence[_Item], rng: random.Random) -> list[_Item]:
 def _draw_items(
     findings: Mapping[str, Sequence[Finding]], size: int, rng: random.Random
 ) -> list[_Item]:
-    runs = [{(f.original, f.premise): f for f in run} for run in findings.values()]
+    runs = [{(f.original, f.premise, f.hypothesis): f for f in run} for run in findings.values()]
     shared = [text for run in runs[:1] for text in run if all(text in other for other in runs)]
     if not shared:
         raise InputError("There is nothing to rate: no text was flipped in every one of the runs.")
@@ -150,6 +153,7 @@ def _draw_items(
                 row=first.row,
                 label=first.label,
                 premise=first.premise,
+                hypothesis=first.hypothesis,
                 text=version,
                 systems=systems,
             )
@@ -168,14 +172,18 @@ def _write_sheets(folder: Path, key: _Key, rng: random.Random) -> None:
         if task == "fluency":
             places = {item.example: rng.random() for item in items.values()}
             order.sort(key=lambda entry: places[entry[1].example])
-        has_premise = task == "validity" and any(item.premise for item in items.values())
+        paired = items.values() if task == "validity" else ()
+        has_premise = any(item.premise for item in paired)
+        has_hypothesis = any(item.hypothesis for item in paired)
         write_csv(
             folder / f"{task}.csv",
             (
                 {"item": name}
                 | ({"group": item.example} if task == "fluency" else {})
                 | ({"premise": item.premise} if has_premise else {})
-                | {"text": item.text, "answer": ""}
+                | {"text": item.text}
+                | ({"hypothesis": item.hypothesis} if has_hypothesis else {})
+                | {"answer": ""}
                 for name, item in order
             ),
         )

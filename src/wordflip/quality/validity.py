@@ -115,7 +115,7 @@ class Judge:
     def _fluency(self, cases: Sequence[_Case]) -> list[float]:
         shares = self._measure([(passage.before, passage.after) for _, passage in cases])
         return [
-            0.0 if _lost_its_verb(passage) else _mark(share)
+            0.0 if _lost_its_verb(passage) else 0.5 ** (share**2)
             for (_, passage), share in zip(cases, shares, strict=True)
         ]
 
@@ -128,11 +128,6 @@ class Judge:
         return Disruption(self._fluency_model, self._device)
 
 
-def _mark(share_of_limit: float) -> float:
-    """1 for no fault, and 0.5 at the limit."""
-    return float(0.5 ** (share_of_limit**2))
-
-
 def _polarity(cases: Sequence[_Case]) -> list[float]:
     """Entailment models are lenient about sentiment and degree, so word ratings judge those."""
     marks = []
@@ -142,7 +137,7 @@ def _polarity(cases: Sequence[_Case]) -> list[float]:
         before, after = (sum(map(valence, words)) for words in sides)
         reverses = before * after < 0 and all(any(map(is_sentiment_word, words)) for words in sides)
         marks.append(
-            0.0 if lost != gained or reverses else _mark((after - before) / _VALENCE_LIMIT)
+            0.0 if lost != gained or reverses else 0.5 ** (abs(after - before) / _VALENCE_LIMIT)
         )
     return marks
 
