@@ -98,7 +98,8 @@ class CausalModel:
 
     @torch.inference_mode()
     def _read(self, trees: list[_Tree]) -> list[torch.Tensor]:
-        device, states = self.model.device, {}
+        device = self.model.device
+        states: dict[int, torch.Tensor] = {}
         for batch in length_batches([len(tree.tokens) for tree in trees], max_padding=0):
             hidden = ~torch.stack([trees[index].visible() for index in batch])[:, None]
             output = self.model.base_model(

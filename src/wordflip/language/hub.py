@@ -51,7 +51,7 @@ class HubModels:
         # A text may itself spell the mask token.
         texts = [mask.join(side.replace(mask, "") for side in gap) for gap in gaps]
         encoded = tokenizer(texts)["input_ids"]
-        found = {}
+        found: dict[int, torch.Tensor] = {}
         for batch in length_batches([len(tokens) for tokens in encoded], max_padding=0):
             tokens = torch.tensor([encoded[index] for index in batch], device=model.device)
             places = (tokens == tokenizer.mask_token_id).int().argmax(dim=1)

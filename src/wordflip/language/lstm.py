@@ -118,10 +118,9 @@ class LstmModels(torch.nn.Module):
         if width > 1:
             memory = tuple(part.repeat(1, len(rows), 1) for part in memory)
             states = model.read(tokens[:, :-1], memory)[0].flatten(0, 1)
-            chunks = zip(
-                states.split(_CHUNK), tokens[:, 1:].reshape(-1, 1).split(_CHUNK), strict=True
-            )
-            picked = [model.predict(part).gather(1, wanted) for part, wanted in chunks]
+            wanted = tokens[:, 1:].reshape(-1, 1)
+            parts = [slice(first, first + _CHUNK) for first in range(0, len(wanted), _CHUNK)]
+            picked = [model.predict(states[part]).gather(1, wanted[part]) for part in parts]
             chances[:, 1:] = torch.cat(picked).view(len(rows), -1)
         scored = zip(chances.double().cpu().numpy(), rows, strict=True)
         return np.array([each[: len(row)].sum() for each, row in scored])
