@@ -32,7 +32,9 @@ def main():
         head, *others = line.split(",")
         others = [other for other in others if other != head and classes(other) & classes(head)]
         cosines = word_vectors(others) @ word_vectors([head])[0]
-        pairs |= {(head, other) for other, near in zip(others, cosines, strict=True) if near >= MIN_COSINE}
+        pairs |= {
+            (head, other) for other, near in zip(others, cosines, strict=True) if near >= MIN_COSINE
+        }
     entries = defaultdict(set)
     for one, two in pairs:
         mark = "*" if (two, one) in pairs else ""

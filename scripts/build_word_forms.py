@@ -33,6 +33,8 @@ OVERRIDES = {
     **{(noun, "noun"): [noun] for noun in ("fish", "sheep", "deer", "aircraft", "offspring")},
     **{(noun, "noun"): [noun] for noun in ("series", "species", "spacecraft", "salmon", "moose")},
 }
+# These are far more often the past of another verb than a verb of their own.
+PAST_NOT_BASE = {"fell", "found", "saw", "felt", "ground", "bound"}
 # The least frequency of a form, as a share of its lemma's.
 MIN_SHARE = {"noun": 0.003, "mass noun": 0.02, "verb": 0.0, "adj": 0.002, "adv": 0.002}
 
@@ -108,6 +110,8 @@ def main():
         for tag in ("VBG", "VBN"):
             if tag in best and "JJ" in best and is_mostly_adjective(form, best[tag]):
                 del best[tag]
+        if form in PAST_NOT_BASE:
+            best.pop("VB", None)
         readings[form] = " ".join(
             tag if lemma == form else f"{tag}:{lemma}" for tag, lemma in best.items()
         )

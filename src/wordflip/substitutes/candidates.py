@@ -15,6 +15,7 @@ Relation = Literal[
     "hyponym",
     "sister",  # two senses under one parent
     "derived",  # through another part of speech, as adverbs through their adjectives
+    "thesaurus",  # listed together in one of the shipped thesauri
     "neighbour",  # near in a space of word vectors
     "sememe",  # senses with one set of sememes, in a lexicon of HowNet's kind
 ]

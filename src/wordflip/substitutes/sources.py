@@ -11,6 +11,7 @@ from wordflip.substitutes.hownet import SememeLexicon
 from wordflip.substitutes.polarity import antonyms, are_opposed, negated_words, valence
 from wordflip.substitutes.prior import features, prior
 from wordflip.substitutes.relations import Link, field_vector, related_words
+from wordflip.substitutes.thesaurus import close_synonyms, listed_with, thesauri_fingerprint
 from wordflip.substitutes.vectors import shipped_vectors
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.inflection import inflect
@@ -20,9 +21,11 @@ from wordflip.text.words import Word
 _BUILTIN = "built-in WordNet lexicon"
 # (most candidates, lowest prior). The built-in sememe source aims at the paper's 11-14 a word.
 _SEMEME_LIMITS = (20, 0.02)
-_MIXED_LIMITS = (50, 0.01)
+_MIXED_LIMITS = (60, 0.01)
 # Sememe lexicons do not rank senses, so a link counts as one between middling senses in WordNet.
 _SEMEME_STRENGTH = 0.05
+# The same for the two thesauri: the broad one says little, and the narrow one much.
+_BROAD_STRENGTH, _CLOSE_STRENGTH = 0.01, 0.3
 _NEIGHBOURS = 200
 _MIN_NEIGHBOUR_COSINE = 0.4
 _MAX_VALENCE_GAP = 1.6
@@ -59,13 +62,15 @@ class LexicalSource:
 
     def fingerprint(self) -> str:
         own = self._sememes.fingerprint if self._sememes else ""
+        if self._kind == "mixed":
+            own += thesauri_fingerprint()
         return own + load_wordnet().fingerprint + shipped_vectors().fingerprint
 
     def propose(self, word: Word) -> Iterator[Candidate]:
         return inflected(self._ranked(word.lemma, word.pos or ""), word)
 
     def links(self, lemma: str, pos: str) -> dict[str, Link]:
-        """Every lemma that this source reaches, before ranking and filtering."""
+        """Every lemma that the lexicons and vectors reach, before ranking and filtering."""
         links = related_words(load_wordnet(), lemma, pos)
         if self._kind == "mixed":
             near = shipped_vectors().near(field_vector(lemma, links), _MIN_NEIGHBOUR_COSINE)
@@ -82,18 +87,28 @@ class LexicalSource:
         return links
 
     def _rank(self, lemma: str, pos: str) -> list[Candidate]:
+        links = self.links(lemma, pos)
         most: int | None
         if self._kind == "mixed":
+            _add_thesauri(lemma, pos, links)
             most, lowest = _MIXED_LIMITS
         elif self._kind == "sememe" and not self._sememes:
             most, lowest = _SEMEME_LIMITS
         else:
             most, lowest = None, 0.0
-        ranked = sorted(
-            weigh(lemma, pos, self.links(lemma, pos)), key=lambda each: (-each.score, each.lemma)
-        )
+        ranked = sorted(weigh(lemma, pos, links), key=lambda each: (-each.score, each.lemma))
         sound = (c for c in ranked if c.score >= lowest and not are_opposed(lemma, c.lemma, pos))
         return list(islice(sound, most))
+
+
+def _add_thesauri(lemma: str, pos: str, links: dict[str, Link]) -> None:
+    broad = [other for other in listed_with(lemma) if load_wordnet().offers(other, pos)]
+    close = sorted(close_synonyms(lemma, pos))
+    for others, strength in ((broad, _BROAD_STRENGTH), (close, _CLOSE_STRENGTH)):
+        for other in others:
+            link = links.setdefault(other, Link())
+            link.relations.add("thesaurus")
+            link.strength += strength
 
 
 def weigh(lemma: str, pos: str, links: dict[str, Link]) -> Iterator[Candidate]:

@@ -77,6 +77,7 @@ def _analyse_sentence(tokens: list[Token]) -> Iterator[Word]:
             and confidence >= _MIN_CONFIDENCE
             and index not in names
             and not (may_be_name and _reads_as_name(form, tag, tag_before))
+            and (cased or not _follows_unknown_noun(tokens, index, tag, tag_before))
             and not _is_doubtful(form, tag, tag_before, tag_after)
             and not _is_grammar(tokens, index)
             and not _is_attached(tokens, index)
@@ -136,6 +137,12 @@ def _best_tag(chances: dict[str, float]) -> tuple[str, float]:
 def _reads_as_name(form: str, tag: str, tag_before: str) -> bool:
     """Where capitals tell nothing, "bush said" is a person and "the bush" is not."""
     return tag in ("NN", "JJ") and has_trait(form, "name") and tag_before not in _NOUN_OPENERS
+
+
+def _follows_unknown_noun(tokens: list[Token], index: int, tag: str, tag_before: str) -> bool:
+    """Likely a surname, in text without capitals: "austin powers"."""
+    before = tokens[index - 1].text
+    return tag[0] == "N" and tag_before[:1] == "N" and before.isalpha() and not _is_common(before)
 
 
 def _is_doubtful(form: str, tag: str, tag_before: str, tag_after: str) -> bool:

@@ -118,8 +118,8 @@ class _Probes:
         """A window that has seen neither the word nor its follower, shared by all the options."""
         ids, start, stop = self._ids, site.pieces.start, site.pieces.stop
         left = [ids[0], *ids[max(1, start - _FRAME_REACH) : start]]
-        right = [*ids[stop + 1 : -1][:_FRAME_REACH], ids[-1]]
-        window = self.canvas.add([*left, self._mask, self._mask, *right])
+        # What comes later stays masked too, or it would give the follower away: "... ? find".
+        window = self.canvas.add([*left, *[self._mask] * 4, *ids[-2:]])
         around = [*window[: len(left)], *window[len(left) + 2 :]]
 
         def ask_follower(word: Sequence[int]) -> int:
@@ -142,7 +142,12 @@ def _governs(site: Site) -> bool:
     follower = site.after[0] if site.after else ""
     if site.word.pos == "verb":
         return follower in _GOVERNED or follower in _OBJECT_OPENERS
-    return site.word.pos != "adv" and follower in _GOVERNED
+    # Any noun can take "of".
+    return (
+        site.word.pos != "adv"
+        and follower in _GOVERNED
+        and (site.word.pos, follower) != ("noun", "of")
+    )
 
 
 def _cosines(states: np.ndarray[Any, Any], others: np.ndarray[Any, Any]) -> list[float]:

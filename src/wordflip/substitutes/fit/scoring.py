@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 
 from wordflip.substitutes.fit.reading import Option
-from wordflip.substitutes.thesaurus import listed_with
+from wordflip.substitutes.thesaurus import close_synonyms, listed_with
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.words import Word
 
@@ -30,6 +30,8 @@ def skim_features(word: Word, option: Option) -> dict[str, float]:
         "similar": "similar" in candidate.relations,
         "sister": "sister" in candidate.relations,
         "thesaurus": candidate.lemma in listed_with(word.lemma),
+        "close": candidate.lemma in close_synonyms(word.lemma, word.pos),
+        "unlinked": not candidate.sense_share,
         "split": evidence["split"],
         "seen": whole * evidence["seen"],
         "masked": whole * evidence["masked"],
@@ -43,6 +45,9 @@ def probe_features(word: Word, option: Option) -> dict[str, float]:
     own, theirs = listed_with(word.lemma), listed_with(lemma)
     wordnet = load_wordnet()
     return skim_features(word, option) | {
+        "nearly_close": not close_synonyms(word.lemma, word.pos).isdisjoint(
+            close_synonyms(lemma, word.pos)
+        ),
         "mutual": own.get(lemma, False),
         "overlap": len(own.keys() & theirs.keys()) / (min(len(own), len(theirs)) + 5),
         "polysemy": math.log1p(len(wordnet.senses(lemma, word.pos or ""))),

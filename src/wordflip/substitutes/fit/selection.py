@@ -15,15 +15,18 @@ from wordflip.substitutes.fit.passages import Passage, Site, cut_passages
 from wordflip.substitutes.fit.reading import Option, Options, probe, skim
 from wordflip.substitutes.fit.scoring import chance, probe_features, shipped_weights, skim_features
 from wordflip.substitutes.fit.usage import is_fixed, suits_neighbours
+from wordflip.substitutes.polarity import is_sentiment_word
+from wordflip.substitutes.thesaurus import thesauri_fingerprint
 from wordflip.text.words import Word
 
 DEFAULT_MODEL = "distilbert/distilbert-base-uncased"
-THRESHOLDS = {"standard": 0.3, "strict": 0.55}
-SHORTLIST = 10
-_MIN_SKIM_CHANCE = 0.1
+THRESHOLDS = {"standard": 0.29, "strict": 0.55}
+_SENTIMENT_MARGIN = 0.1
+_SHORTLIST = 10
+_MIN_SKIM_CHANCE = 0.15
 # Falls in log chance past which no other evidence helps: of the word that follows, and of the
 # word itself when its context all but dictates it ("pay attention").
-_MAX_FRAME_FALL = 3.0
+_MAX_FRAME_FALL = 2.0
 _DICTATED, _MAX_DICTATED_FALL = -0.7, 6.0
 _PASSAGES_AT_ONCE = 32
 
@@ -45,7 +48,7 @@ class WordFit:
 
     def fingerprint(self) -> str:
         """Of the threshold, the shipped data and the model's weights."""
-        digest = hashlib.sha256(repr(self._threshold).encode())
+        digest = hashlib.sha256(f"{self._threshold} {thesauri_fingerprint()}".encode())
         for file in sorted((files(__package__) / "data").iterdir(), key=lambda file: file.name):
             digest.update(file.read_bytes())
         # Every 61st number tells any two models apart, at a fraction of the time.
@@ -100,17 +103,20 @@ class WordFit:
             for option in options
             if is_idiomatic(option)
         ]
-        return sorted((c for c in scored if c.score >= self._threshold), key=lambda c: -c.score)
+        kept = [c for c in scored if c.score >= self._threshold + extra_caution(site.word, c)]
+        return sorted(kept, key=lambda candidate: -candidate.score)
 
 
 def _shortlists(passage: Passage, options: Options) -> Options:
     weights = shipped_weights()["skim"]
-    return [shortlist(s.word, found, weights) for s, found in zip(passage.sites, options, strict=True)]
+    return [
+        shortlist(s.word, found, weights) for s, found in zip(passage.sites, options, strict=True)
+    ]
 
 
 def shortlist(word: Word, options: list[Option], weights: dict[str, float]) -> list[Option]:
     scored = [(chance(skim_features(word, option), weights), option) for option in options]
-    best = sorted(scored, key=lambda pair: -pair[0])[:SHORTLIST]
+    best = sorted(scored, key=lambda pair: -pair[0])[:_SHORTLIST]
     return [option for score, option in best if score >= _MIN_SKIM_CHANCE]
 
 
@@ -119,3 +125,9 @@ def is_idiomatic(option: Option) -> bool:
     fall = evidence["original_masked"] - evidence["masked"]
     dictated = evidence["original_masked"] > _DICTATED and fall > _MAX_DICTATED_FALL
     return not dictated and evidence["frame"] <= _MAX_FRAME_FALL
+
+
+def extra_caution(word: Word, candidate: Candidate) -> float:
+    """A near miss on a word that praises or blames is likelier to change a text's true label."""
+    evaluative = is_sentiment_word(word.lemma) or is_sentiment_word(candidate.lemma)
+    return _SENTIMENT_MARGIN if evaluative else 0.0

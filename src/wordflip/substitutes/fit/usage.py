@@ -1,7 +1,8 @@
 """Substitutes that the words around them rule out: fixed phrases, particles and determiners."""
 
 import gzip
-from functools import cache
+import re
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from wordflip.substitutes.candidates import Candidate
@@ -11,6 +12,7 @@ from wordflip.text.morphology import has_trait, readings
 
 _PARTICLES = frozenset({"up", "out", "off", "down", "away", "back", "over", "apart", "aside"})
 _OBJECT_PRONOUNS = frozenset({"it", "them", "him", "her", "me", "us", "you", "this", "that"})
+_ONLY_OF_DEGREE = frozenset({"very", "pretty", "fairly", "extremely"})
 _COUNTING = frozenset({"a", "an", "one", "each", "every", "another", "either"})
 _DEFINITE = frozenset(
     {"the", "this", "that", "my", "your", "his", "her", "its", "our", "their", "whose", "no", "any"}
@@ -26,29 +28,31 @@ def suits_neighbours(site: Site, candidate: Candidate) -> bool:
     form = candidate.word.lower()
     if form in site.before or form in site.after:  # "funny and funny"
         return False
+    if (
+        form in _ONLY_OF_DEGREE
+        and site.word.lemma not in _ONLY_OF_DEGREE
+        and site.word.pos == "adv"
+    ):
+        following = readings(site.after[0]) if site.after else {}
+        return "JJ" in following and not following.keys() & {"VB", "VBD"}  # "very enjoyed it"
     return site.word.tag != "NN" or _keeps_countability(site, candidate.lemma)
 
 
 def _is_in_phrase(site: Site) -> bool:
-    phrases = _phrases()
-    for own in {site.word.text.lower(), site.word.lemma}:
-        words = [*site.before, own, *site.after]
-        at = len(site.before)
-        for start in range(at + 1):
-            # The inflected word of a phrase is its first ("took place") or its last ("hot dogs").
-            for stop in range(max(at + 1, start + 2), len(words) + 1):
-                first, *middle, last = words[start:stop]
-                if any(
-                    " ".join([head, *middle, tail]) in phrases
-                    for head in {first, readings(first).get("VBD"), *_verb_lemmas(first)} if head
-                    for tail in {last, readings(last).get("NNS", last)}
-                ):
-                    return True
-    return False
+    """The inflected word of a phrase is its first ("took place") or its last ("hot dogs")."""
+    words, at = [*site.before, site.word.text.lower(), *site.after], len(site.before)
+    return any(
+        " ".join([head, *words[first + 1 : last], tail]) in _phrases()
+        for first in range(at + 1)
+        for head in _spellings(words[first], "V" if first < at else site.word.tag[0])
+        for last in range(max(at, first + 1), len(words))
+        for tail in _spellings(words[last], "N")
+    )
 
 
-def _verb_lemmas(form: str) -> list[str]:
-    return [lemma for tag, lemma in readings(form).items() if tag.startswith("V")]
+@lru_cache(maxsize=2**14)
+def _spellings(form: str, word_class: str) -> set[str]:
+    return {form, *(lemma for tag, lemma in readings(form).items() if tag.startswith(word_class))}
 
 
 def _has_particle(site: Site) -> bool:
@@ -66,16 +70,17 @@ def _keeps_countability(site: Site, lemma: str) -> bool:
         return True  # the determiner may belong to the next noun
     for other in reversed(site.before):
         if other in _COUNTING:
-            return has_trait(lemma, "count")
+            return has_trait(lemma, "count") or not has_trait(lemma, "mass")
         if other in _DEFINITE or other.endswith("'s"):
             return True
-        if other in FUNCTION_WORDS or not other.isalpha():
-            break
-    return has_trait(lemma, "mass") or not has_trait(site.word.lemma, "mass")
+        if other in FUNCTION_WORDS:
+            return has_trait(lemma, "mass") or not has_trait(site.word.lemma, "mass")
+    return True
 
 
 @cache
 def _phrases() -> frozenset[str]:
     folder = files(__package__) / "data"
     listed = gzip.decompress((folder / "wordnet_phrases.txt.gz").read_bytes()).decode()
-    return frozenset(listed.splitlines())
+    idioms = (folder / "idioms.txt").read_text("utf-8").partition("\n")[2]
+    return frozenset([*listed.splitlines(), *re.split(r", |\n", idioms)])
