@@ -77,3 +77,9 @@ def test_every_difference_lands_in_a_short_passage():
         assert [t for t in added if t in marks] == [t for t in edited if t in marks]
         assert all(len(p.before.split()) <= LONGEST_PASSAGE for p in passages)
         assert all(len(p.after.split()) <= 2 * LONGEST_PASSAGE for p in passages)
+
+
+def test_a_long_addition_is_cut_into_passages():
+    passages = changed_passages("It is good", "It is good" + " and so on" * 1000)
+    assert sum(len(passage.added) for passage in passages) == 3000
+    assert max(len(passage.after.split()) for passage in passages) <= LONGEST_PASSAGE

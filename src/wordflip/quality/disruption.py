@@ -6,6 +6,7 @@ a missing word shows instead in the words that follow, which the model no longer
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from math import inf
 from typing import NamedTuple
 
 from wordflip.pretrained import length_batches, load_pretrained
@@ -17,6 +18,8 @@ _OWN_WEIGHT = 0.25
 _SWAP_LIMIT = 6.5
 _INSERT_OR_DELETE_LIMIT = 3.0
 """Nats of added surprise that a sound edit stays under."""
+_MOST_TOKENS = 256
+"""No passage of English needs more, so one that does is not fluent."""
 
 
 class _Site(NamedTuple):
@@ -33,7 +36,8 @@ class Disruption:
     def measure(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each (before, after), its worst change's added surprise, as a share of the limit."""
         encoded = [(self._encode(before), self._encode(after)) for before, after in pairs]
-        changes = [_align(old, new) for old, new in encoded]
+        readable = [max(map(len, ids)) <= _MOST_TOKENS for ids in encoded]
+        changes = [_align(*ids) if ok else [] for ids, ok in zip(encoded, readable, strict=True)]
         requests = [
             (ids[side], sorted({i for change in found for span in change[side] for i in span}))
             for ids, found in zip(encoded, changes, strict=True)
@@ -42,7 +46,11 @@ class Disruption:
         surprises = self._surprises(requests)
         return [
             max((_share_of_limit(*change, old, new) for change in found), default=0.0)
-            for found, old, new in zip(changes, surprises[::2], surprises[1::2], strict=True)
+            if ok
+            else inf
+            for ok, found, old, new in zip(
+                readable, changes, surprises[::2], surprises[1::2], strict=True
+            )
         ]
 
     def _encode(self, text: str) -> list[int]:

@@ -61,10 +61,14 @@ def changed_passages(original: str, edited: str) -> list[Passage]:
         if _wording(tokens[change.start : change.end]) == _wording(change.new):
             continue
         start, end = window(change)
-        if groups and start < groups[-1][1] and end - groups[-1][0] <= LONGEST_PASSAGE:
-            groups[-1] = (groups[-1][0], end, [*groups[-1][2], change])
-        else:
-            groups.append((start, end, [change]))
+        if groups and start < groups[-1][1]:
+            first, _, earlier = groups[-1]
+            joined = [*earlier, change]
+            growth = sum(len(each.new) - (each.end - each.start) for each in joined)
+            if end - first + max(0, growth) <= LONGEST_PASSAGE:
+                groups[-1] = (first, end, joined)
+                continue
+        groups.append((start, end, [change]))
     return [_passage(tokens, *group) for group in groups]
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from wordflip.quality.detokenise import detokenise
 from wordflip.quality.disruption import Disruption
-from wordflip.quality.entailment import Entailment
+from wordflip.quality.entailment import Entailment, Inference
 from wordflip.quality.memo import Memo
 from wordflip.quality.passages import Passage, changed_passages
 from wordflip.substitutes.polarity import is_sentiment_word, valence
@@ -59,8 +59,8 @@ class Judge:
         self._meaning_model = meaning_model or MEANING_MODEL
         self._fluency_model = fluency_model or FLUENCY_MODEL
         self._device = device
-        self._infer = Memo(lambda pairs: self._entailment.infer(pairs))
-        self._measure = Memo(lambda pairs: self._disruption.measure(pairs))
+        self._infer = Memo[tuple[str, str], Inference](lambda pairs: self._entailment.infer(pairs))
+        self._measure = Memo[tuple[str, str], float](lambda pairs: self._disruption.measure(pairs))
         self.description = (
             f"{level} (meaning: {self._meaning_model}, fluency: {self._fluency_model})"
         )
