@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wordflip.api.attack import attack
     from wordflip.api.compare import compare
+    from wordflip.api.harden import harden
     from wordflip.api.language import train_lm
     from wordflip.api.run import Run
     from wordflip.api.texts import augment, check, list_substitutes
+    from wordflip.api.train import train
+    from wordflip.api.transfer import transfer
     from wordflip.errors import InputError
 
 __all__ = [
@@ -18,8 +21,11 @@ __all__ = [
     "augment",
     "check",
     "compare",
+    "harden",
     "list_substitutes",
+    "train",
     "train_lm",
+    "transfer",
 ]
 
 # Imported on first use, so that `import wordflip` and `wordflip --help` stay instant.
@@ -30,8 +36,11 @@ _HOMES = {
     "augment": "api.texts",
     "check": "api.texts",
     "compare": "api.compare",
+    "harden": "api.harden",
     "list_substitutes": "api.texts",
+    "train": "api.train",
     "train_lm": "api.language",
+    "transfer": "api.transfer",
 }
 
 

@@ -12,10 +12,11 @@ from wordflip.cli.report import report
 from wordflip.cli.resources import resources_app
 from wordflip.cli.study import study_app
 from wordflip.cli.texts import augment, check, substitutes
+from wordflip.cli.training import harden, train, transfer
 from wordflip.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (attack, report, substitutes, check, augment, train_lm):
+for command in (attack, report, substitutes, check, augment, transfer, train, harden, train_lm):
     app.command()(command)
 app.add_typer(study_app, name="study")
 app.add_typer(resources_app, name="resources")

@@ -1,0 +1,1 @@
+"""Training the papers' victims, and hardening models against attacks."""
