@@ -30,7 +30,7 @@ def choose_builder(settings: Settings, knows: Knows) -> SpaceBuilder:
     """MHA takes any word only where no validity level and no source of substitutes was asked."""
     search, unchecked = settings.make_search(), settings.validity == "off"
     if isinstance(search, MetropolisHastings):
-        if unchecked and settings.substitutes == "mixed":
+        if unchecked and (settings.substitutes, settings.lexicon) == ("mixed", "builtin"):
             return OpenBuilder(settings, knows, search)
         return GuidedBuilder(settings, knows)
     if settings.substitutes == "embedding" and isinstance(search, Genetic):

@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from wordflip.search.mha.stretches import OpenSpace, Stretch
 from wordflip.substitutes.space import Slot, Space
 from wordflip.text.articles import indefinite_article, repair_article
@@ -31,7 +33,6 @@ class Drafts:
     def __init__(self, space: Space, max_edits: int) -> None:
         self._space = space
         self._max_edits = max_edits
-        is_open = isinstance(space, OpenSpace)
         self.stretches = (
             space.stretches if isinstance(space, OpenSpace) else tuple(map(_confined, space.slots))
         )
@@ -44,7 +45,7 @@ class Drafts:
         ]
         """Left to right, at each stretch's greatest length."""
 
-        self._own_mistakes = _wrong_articles(space.text) if is_open else None
+        self._own_mistakes = _wrong_articles(space.text) if isinstance(space, OpenSpace) else None
         self._edits_of = lru_cache(maxsize=1024)(self._stretch_edits)
 
     def has_room(self, state: State, place: Place, removed: int, added: int) -> bool:
@@ -122,24 +123,21 @@ def _spaced_edits(stretch: Stretch, words: Words) -> Iterator[Edit]:
         follows |= bool(old and new)
 
 
-def _align(old: Words, new: Words) -> Iterator[tuple[str, str]]:
-    """Levenshtein's alignment. "" stands opposite an inserted or a deleted word."""
-    # No cheapest path strays further from the diagonal than pairing the words in order costs.
-    reach = abs(len(old) - len(new)) + sum(a != b for a, b in zip(old, new, strict=False))
-    far = len(old) + len(new)
-    cost = {(len(old), len(new)): 0}
-
-    def moves(i: int, j: int) -> list[tuple[int, int, int]]:
-        """(cost from here, old words used, new words used), a pairing first among equals."""
-        differs = old[i : i + 1] != new[j : j + 1]
-        steps = ((differs, 1, 1), (True, 1, 0), (True, 0, 1))
-        return [(price + cost.get((i + a, j + b), far), a, b) for price, a, b in steps]
-
-    for i in range(len(old), -1, -1):
-        for j in range(min(i + reach, len(new)), max(i - reach, 0) - 1, -1):
-            cost.setdefault((i, j), min(moves(i, j))[0])
-    i = j = 0
-    while i < len(old) or j < len(new):
-        _, a, b = next(move for move in moves(i, j) if move[0] == cost[i, j])
-        yield "".join(old[i : i + a]), "".join(new[j : j + b])
-        i, j = i + a, j + b
+def _align(old: Words, new: Words) -> list[tuple[str, str]]:
+    """Levenshtein's alignment, as far as the last change. "" faces a word that came or went."""
+    i, j = len(old), len(new)
+    while i and j and old[i - 1] == new[j - 1]:
+        i, j = i - 1, j - 1
+    differs = np.array(old[:i], dtype=object)[:, None] != np.array(new[:j], dtype=object)
+    steps = np.arange(j + 1)
+    cost = np.add.outer(np.arange(i + 1), steps)
+    for row in range(1, i + 1):
+        cost[row, 1:] = np.minimum(cost[row - 1, :-1] + differs[row - 1], cost[row - 1, 1:] + 1)
+        cost[row] = np.minimum.accumulate(cost[row] - steps) + steps
+    pairs = []
+    while i or j:
+        paired = i > 0 and j > 0 and cost[i, j] == cost[i - 1, j - 1] + differs[i - 1, j - 1]
+        deleted = not paired and i > 0 and cost[i, j] == cost[i - 1, j] + 1
+        pairs.append((old[i - 1] if paired or deleted else "", "" if deleted else new[j - 1]))
+        i, j = i - bool(pairs[-1][0]), j - bool(pairs[-1][1])
+    return pairs[::-1]
