@@ -7,11 +7,11 @@ import numpy as np
 
 from wordflip.engine.language import LanguageAnswers
 from wordflip.engine.ledger import BudgetSpentError, Entry, Ledger
-from wordflip.engine.scheduler import Job, Task
+from wordflip.engine.scheduler import Task
+from wordflip.engine.traits import swap_traits
 from wordflip.search.language import Cosines, Fluency, Suggest
 from wordflip.search.points import all_points
 from wordflip.search.protocol import (
-    Floats,
     Points,
     Probe,
     Request,
@@ -19,11 +19,10 @@ from wordflip.search.protocol import (
     ScoreEdits,
     Scores,
     Steps,
-    SwapGains,
+    SwapTraits,
 )
 from wordflip.substitutes.space import Space
 from wordflip.text.edits import Edit, apply_edits, count_changes
-from wordflip.victims.base import GradientQuery, WhiteBoxVictim
 
 Swaps = tuple[tuple[int, int], ...]
 """A point's (slot, choice) pairs where the choice is not zero."""
@@ -99,14 +98,17 @@ class Driver:
         match request:
             case Score(points):
                 return (yield from self._score_points(points))
+            case ScoreEdits(candidates, probes=True):
+                return self._scores((yield from self.ledger.score(candidates, probes=True)))
             case ScoreEdits(candidates):
                 return (yield from self._score_edits(candidates))
             case Probe(spans):
                 unknown, text = self.ledger.services.victim.unknown_token, self.space.text
                 probes = [[Edit(start, end, text[start:end], unknown)] for start, end in spans]
-                return self._scores((yield from self.ledger.score(probes, probes=True)))
-            case SwapGains():
-                return (yield from self._swap_gains())
+                return (yield from self._answer(ScoreEdits(probes, probes=True)))
+            case SwapTraits(gradient):
+                self.gradients += gradient
+                return (yield from swap_traits(self.ledger, self.space, gradient))
             case Fluency():
                 return (yield from self._language.fluency(request))
             case Suggest():
@@ -137,25 +139,6 @@ class Driver:
         allowed = [edits for edits, within in zip(candidates, fits, strict=True) if within]
         entries = iter((yield from self.ledger.score(allowed)))
         return self._scores([next(entries) if within else None for within in fits])
-
-    def _swap_gains(self) -> Task[Floats]:
-        ledger, slots = self.ledger, self.space.slots
-        victim, row = ledger.services.victim, ledger.row
-        assert isinstance(victim, WhiteBoxVictim)
-        query = GradientQuery(
-            row.model_input(row.text),
-            row.field,
-            [(slot.start, slot.end) for slot in slots],
-            *ledger.goal.direction(ledger.original.scores, victim.labels),
-        )
-        (gradients,) = yield Job(ledger.services.gradients, [query])
-        self.gradients += 1
-        words = [slot.word for slot in slots]
-        vectors = victim.embed(words + [each.word for slot in slots for each in slot.substitutes])
-        owners = np.repeat(np.arange(len(slots)), self.space.sizes)
-        offsets = vectors[len(slots) :] - vectors[owners]
-        gains: Floats = (offsets * gradients[owners]).sum(axis=1, dtype=np.float64)
-        return gains
 
     def _edits(self, swaps: Swaps) -> list[Edit]:
         return [edit for slot, choice in swaps for edit in self.space.swap(slot, choice)]

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordflip.search.protocol import Floats
 from wordflip.victims.base import Probabilities
 
 _ROUNDED_TO_ZERO = 1e-8
+_JUST_UNDER = 0.999
 
 
 def label_key(label: str) -> str:
@@ -27,9 +29,16 @@ class Goal:
         own = self._column(scores.shape[1], labels)
         chosen = scores[:, own].sum(axis=1)
         rival = scores[:, ~own].max(axis=1, initial=0.0)
+        # A model may list only its top classes. What is left over could all be one rival's.
+        unlisted = 1 - scores.sum(axis=1)
+        unlisted[unlisted < 1e-6] = 0
+        chosen = np.where(chosen > 0, chosen, np.minimum(unlisted, _JUST_UNDER * rival))
+        rival = np.where(rival > 0, rival, np.minimum(unlisted, _JUST_UNDER * chosen))
         lead = _log(chosen) - _log(rival)
+        if self.target:
+            return chosen, lead
         # Adding up the others keeps the digits that one minus a near-certain class would lose.
-        return (chosen, lead) if self.target else (scores[:, ~own].sum(axis=1), -lead)
+        return scores[:, ~own].sum(axis=1) + unlisted, -lead
 
     def direction(self, scores: Probabilities, labels: Sequence[str]) -> tuple[int, int]:
         """The columns whose difference is one text's margin: (to raise, to lower)."""
@@ -37,7 +46,7 @@ class Goal:
         chosen, rival = int(own.argmax()), int(np.where(own, -1, scores).argmax())
         return (chosen, rival) if self.target else (rival, chosen)
 
-    def _column(self, width: int, labels: Sequence[str]) -> "np.typing.NDArray[np.bool_]":
+    def _column(self, width: int, labels: Sequence[str]) -> NDArray[np.bool_]:
         wanted = label_key(self.target or self.label)
         return np.array([label_key(label) == wanted for label in labels[:width]])
 

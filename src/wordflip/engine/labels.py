@@ -84,8 +84,8 @@ class Labels:
         for name in classes:
             if label_key(name) == key:
                 return name
-        # Bare labels arrive in no order, and numbered classes are matched by name alone.
-        ordered = self._victim.labels_complete or not self._victim.label_only
+        # Classes that arrive one by one have no order, and numbered ones match by name alone.
+        ordered = self._victim.labels_complete
         numbered = all(name.lstrip("-").isdecimal() for name in classes)
         if key.isdecimal() and int(key) < len(classes) and ordered and not numbered:
             return classes[int(key)]

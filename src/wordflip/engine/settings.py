@@ -39,7 +39,7 @@ class JudgeSettings(BaseModel):
 
 class Settings(DataSettings, ModelSettings, SpaceSettings, JudgeSettings, LanguageSettings):
     recipe: str = "default"
-    search: str | Search = "pso"
+    search: str | Search = "bayes"
     set: dict[str, Any] = {}
     """The search's own settings."""
 

@@ -1,5 +1,6 @@
 """One file per algorithm. NumPy only: no victim, file or torch in sight."""
 
+from wordflip.search.bayes import Bayes
 from wordflip.search.beam import Beam
 from wordflip.search.exhaustive import Exhaustive
 from wordflip.search.genetic import Genetic
@@ -9,6 +10,7 @@ from wordflip.search.protocol import Search
 from wordflip.search.pso import ParticleSwarm
 
 SEARCHES: dict[str, type[Search]] = {
+    "bayes": Bayes,
     "pso": ParticleSwarm,
     "genetic": Genetic,
     "greedy": SaliencyGreedy,

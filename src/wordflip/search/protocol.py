@@ -35,6 +35,8 @@ class ScoreEdits(Request):
     """Like `Score`, for candidates given as edits of the original text."""
 
     candidates: Sequence[Sequence[Edit]]
+    probes: bool = False
+    """Probes cost queries like any text, but are free of the cap and are never a finding."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,30 @@ class Probe(Request):
 
 
 @dataclass(frozen=True)
-class SwapGains(Request):
-    """The gradient's first-order estimate of the margin that each single swap gains.
+class SwapTraits(Request):
+    """What is known about the swaps without a query. Answered with `Traits`."""
 
-    Answered with one number per substitute, slot after slot. Only for `Problem.white_box`.
-    """
+    gradient: bool = False
+    """Only for `Problem.white_box`."""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Per swap, slot after slot, unless the name says per slot."""
+
+    offsets: NDArray[np.float32]
+    """The substitute's unit word vector minus the original word's."""
+
+    valence: Floats
+    slot_valence: Floats
+    leaning: float
+    """From -1 to 1: whether colder or warmer words are the likelier way to the goal."""
+
+    gains: Floats | None
+    """The gradient's first-order estimate of the margin that the swap gains."""
+
+    sensitivity: Floats | None
+    """Per slot, the gradient's length."""
 
 
 @dataclass(frozen=True)
