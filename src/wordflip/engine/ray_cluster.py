@@ -4,7 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 from unittest.mock import patch
 
@@ -13,14 +13,12 @@ from wordflip.pretrained import first_line
 
 _QUIET = {"log_to_driver": False, "logging_level": logging.ERROR}
 _LOCAL_ENVIRONMENT = {
-    # Ray's one switch for binding to loopback, on any system. Without it, Ray looks up its own
-    # address by opening a socket towards a public host, and listens on every interface.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
 }
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+_LOOPBACK = ("localhost:", "127.0.0.1:", "[::1]:")
 _SMALLEST_STORE = 100 * 2**20
 
 
@@ -67,11 +65,21 @@ def _whole(value: str | None) -> int:
     return int(value) if value and value.isdecimal() else 0
 
 
+@contextmanager
+def _loopback_only() -> Iterator[None]:
+    """Else Ray finds its address by a socket towards a public host, and listens on all of them."""
+    with (
+        # Despite its name, this holds on every system. The processes that Ray starts read it.
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+    ):
+        yield
+
+
 def _start_local(ray: Any, store_bytes: int) -> None:
     with (
+        _loopback_only(),
         patch.dict(os.environ, _LOCAL_ENVIRONMENT),
-        # This process read the switch when it imported Ray.
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
         # With dashboard and usage reports both off, Ray still starts their server, which then
         # asks the cloud providers' metadata addresses where it is running.
         patch("ray._private.node.Node.start_api_server"),
@@ -80,9 +88,10 @@ def _start_local(ray: Any, store_bytes: int) -> None:
 
 
 def _join(ray: Any, address: str) -> None:
-    if address == "local":  # Ray would start one that is open to the network.
+    if address.strip() in ("", "local"):  # Ray would start one that is open to the network.
         raise InputError("For a cluster on this machine, give --workers without --ray-address.")
     try:
-        ray.init(address, **_QUIET)
+        with _loopback_only() if address.startswith(_LOOPBACK) else nullcontext():
+            ray.init(address, **_QUIET)
     except Exception as error:
         raise InputError(f"Cannot join Ray at {address}: {first_line(error)}") from error
