@@ -7,6 +7,7 @@ from typing import Any
 
 from wordflip.errors import InputError
 from wordflip.victims.base import Victim
+from wordflip.victims.card import RECURRENT, Card
 from wordflip.victims.fingerprints import sources_of
 from wordflip.victims.function import FunctionVictim
 from wordflip.victims.importing import import_object
@@ -79,6 +80,10 @@ def _from_spec(spec: str, settings: ModelSettings, device: str | None) -> Victim
             "The model is not an existing file or folder, a Hugging Face id, file.py:name or a "
             f"URL that starts with http(s)://{'' if set(spec) & set('@?') else f': {spec!r}'}."
         )
+    if (card := Card.read(path)) and card.arch in RECURRENT:
+        from wordflip.victims.recurrent import RecurrentVictim
+
+        return _relabel(RecurrentVictim.load(path, card, device), settings)
     from wordflip.victims.huggingface import HuggingFaceVictim
 
     return _relabel(HuggingFaceVictim.load(str(path), device), settings)
