@@ -126,6 +126,7 @@ def harden(
             run = Rounds(learner, adversary, splits, approved, plan.learning_rate, rng, report)
             rounds = run.run(plan.epochs or learner.rounds, plan.attack_rows or _ROWS_PER_ROUND)
             found = run.found
+            warnings += [_NO_GAIN] if rounds[0].kept else []
         after = _standing(learner.victim(), adversary, splits, plan, "after")
     after.attack.model = folder.name
     result = Hardening(
@@ -146,6 +147,10 @@ def harden(
     return result
 
 
+_NO_GAIN = (
+    "No round did better on the validation rows, so the saved weights are the old ones. More data, "
+    "more --epochs or a lower --learning-rate may help."
+)
 _UNKNOWN_HISTORY = (
     "What this model was first trained on is not known. If that included the held-out rows, both "
     "sets of figures are too high; --eval-data takes rows that are new to it."

@@ -56,11 +56,11 @@ class Rounds:
         self._rng, self._progress = rng, progress
 
     def run(self, count: int, rows_per_round: int) -> list[Round]:
-        """Leaves the learner with the weights of the best round."""
+        """Leaves the learner with the best weights. Round 0, the model as it came, competes too."""
         distinct = shuffle_distinct(self._splits.training, self._rng)
         targets = cycle(distinct)
         start = self._assess(findings=0)
-        rounds: list[Round] = []
+        rounds, kept = [start], self._trainer.snapshot()
         best = partial(max, key=lambda each: _merit(each, start))
         for number in range(1, count + 1):
             attacked = list(islice(targets, min(rows_per_round, len(distinct))))
