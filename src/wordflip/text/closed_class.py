@@ -20,11 +20,15 @@ PREPOSITIONS = _words("""
     off on onto out outside over per since than through throughout till to toward towards under
     unlike until up upon versus via with within
 """)
-FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | _words("""
-    a an the this that these those all any both each either every some such other others another
+DETERMINERS = _words("""
+    a an the this that these those any each either every some another my your his her its our their
+""")
+OBJECT_PRONOUNS = _words("me you him her it us them")
+FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | DETERMINERS | OBJECT_PRONOUNS | _words("""
+    all both such other others
     much many more most less least few fewer several enough own same else
-    i me my mine myself you your yours yourself he him his himself she her hers herself it its
-    itself we us our ours ourselves they them their theirs themselves one ones
+    i mine myself yours yourself he himself she hers herself itself we ours ourselves
+    they theirs themselves one ones
     anybody anyone anything everybody everyone everything somebody someone something
     who whom whose what which when where why how whatever whenever wherever whoever
     and but or so yet if because although though while whether unless once then there here too

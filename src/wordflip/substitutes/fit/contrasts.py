@@ -54,11 +54,14 @@ def _is_vouched_for(word: Word, candidate: Candidate) -> bool:
 def _is_physical(noun: str) -> bool:
     """Whether most uses of the noun are of a creature, an object or a substance."""
     wordnet = load_wordnet()
-    return sum(
-        sense.share
-        for number, sense in wordnet.senses(noun, "noun").items()
-        if _branch(number) == _branch(next(iter(wordnet.senses("rock", "noun"))))
-    ) > 0.5
+    return (
+        sum(
+            sense.share
+            for number, sense in wordnet.senses(noun, "noun").items()
+            if _branch(number) == _branch(next(iter(wordnet.senses("rock", "noun"))))
+        )
+        > 0.5
+    )
 
 
 @cache

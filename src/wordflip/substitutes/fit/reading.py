@@ -13,16 +13,12 @@ import numpy as np
 from wordflip.substitutes.candidates import Candidate
 from wordflip.substitutes.fit.canvas import Answer, Canvas, MaskedModel
 from wordflip.substitutes.fit.passages import Passage, Site, encode
-from wordflip.text.closed_class import PREPOSITIONS
+from wordflip.text.closed_class import DETERMINERS, OBJECT_PRONOUNS, PREPOSITIONS
 
 # Words that are masked in the same copy of a passage have at least this many tokens between them.
 _MASK_GAP = 3
 _FRAME_REACH = 4
 _GOVERNED = PREPOSITIONS | {"that", "whether", "if", "like"}
-_OBJECT_OPENERS = frozenset(
-    {"a", "an", "the", "this", "these", "those", "some", "me", "you", "him", "her", "it", "us"}
-    | {"them", "my", "your", "his", "its", "our", "their", "what", "how", ".", ","}
-)
 
 
 @dataclass(slots=True)
@@ -141,7 +137,7 @@ class _Probes:
 def _governs(site: Site) -> bool:
     follower = site.after[0] if site.after else ""
     if site.word.pos == "verb":
-        return follower in _GOVERNED or follower in _OBJECT_OPENERS
+        return follower in _GOVERNED | DETERMINERS | OBJECT_PRONOUNS
     # Any noun can take "of".
     return (
         site.word.pos != "adv"

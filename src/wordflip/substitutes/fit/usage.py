@@ -7,20 +7,19 @@ from importlib.resources import files
 
 from wordflip.substitutes.candidates import Candidate
 from wordflip.substitutes.fit.passages import Site
-from wordflip.text.closed_class import FUNCTION_WORDS
+from wordflip.substitutes.fit.verbs import can_stand_in
+from wordflip.text.closed_class import DETERMINERS, FUNCTION_WORDS, OBJECT_PRONOUNS
 from wordflip.text.morphology import has_trait, readings
 
 _PARTICLES = frozenset({"up", "out", "off", "down", "away", "back", "over", "apart", "aside"})
-_OBJECT_PRONOUNS = frozenset({"it", "them", "him", "her", "me", "us", "you", "this", "that"})
 _ONLY_OF_DEGREE = frozenset({"very", "pretty", "fairly", "extremely"})
 _COUNTING = frozenset({"a", "an", "one", "each", "every", "another", "either"})
-_DEFINITE = frozenset(
-    {"the", "this", "that", "my", "your", "his", "her", "its", "our", "their", "whose", "no", "any"}
-)
 
 
 def is_fixed(site: Site) -> bool:
     """Whether the word is part of a compound, idiom or phrasal verb."""
+    if site.word.tag == "NN" and site.after and _is_only_a_noun(site.after[0]):  # "horror movie"
+        return True
     return _is_in_phrase(site) or (site.word.pos == "verb" and _has_particle(site))
 
 
@@ -35,7 +34,14 @@ def suits_neighbours(site: Site, candidate: Candidate) -> bool:
     ):
         following = readings(site.after[0]) if site.after else {}
         return "JJ" in following and not following.keys() & {"VB", "VBD"}  # "very enjoyed it"
+    if site.word.pos == "verb":
+        return can_stand_in(site, candidate.lemma)
     return site.word.tag != "NN" or _keeps_countability(site, candidate.lemma)
+
+
+def _is_only_a_noun(form: str) -> bool:
+    tags = readings(form).keys()
+    return bool(tags) and tags <= {"NN", "NNS"} and form not in FUNCTION_WORDS
 
 
 def _is_in_phrase(site: Site) -> bool:
@@ -60,7 +66,7 @@ def _has_particle(site: Site) -> bool:
     for distance, other in enumerate(site.after[:3]):
         if other in _PARTICLES:
             listed = f"{site.word.lemma} {other}" in _phrases()
-            return listed and (distance == 0 or site.after[0] in _OBJECT_PRONOUNS | _DEFINITE)
+            return listed and (distance == 0 or site.after[0] in OBJECT_PRONOUNS | DETERMINERS)
     return False
 
 
@@ -71,7 +77,7 @@ def _keeps_countability(site: Site, lemma: str) -> bool:
     for other in reversed(site.before):
         if other in _COUNTING:
             return has_trait(lemma, "count") or not has_trait(lemma, "mass")
-        if other in _DEFINITE or other.endswith("'s"):
+        if (other in DETERMINERS and other != "some") or other.endswith("'s"):
             return True
         if other in FUNCTION_WORDS:
             return has_trait(lemma, "mass") or not has_trait(site.word.lemma, "mass")
