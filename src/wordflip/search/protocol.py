@@ -118,6 +118,9 @@ class Problem:
 
 Steps = Generator[Request, Any, None]
 
+Found = Generator[Request, Any, int | None]
+"""Part of a search, which returns `Scores.found`."""
+
 
 class Search(BaseModel):
     """An algorithm. Its fields are the settings that `--set` reaches; it holds no other state."""

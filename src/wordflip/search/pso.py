@@ -1,14 +1,13 @@
 """Discrete particle swarm optimisation (Zang et al., ACL 2020, section 3.2)."""
 
-from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from wordflip.search.points import best_substitutes, origin, valid_fitness
-from wordflip.search.protocol import Floats, Points, Problem, Request, Score, Scores, Search, Steps
+from wordflip.search.protocol import Floats, Found, Points, Problem, Score, Scores, Search, Steps
 
 
 @dataclass
@@ -40,7 +39,8 @@ class ParticleSwarm(Search):
     Equation 3 as printed raises the velocity where a particle already agrees with a best, and so
     copies words only where that changes nothing. The authors' code has the opposite sign and
     scales by V = 3. Unlike that code, velocities start independently per dimension, bests are
-    recorded after every evaluation, and a particle over the change cap has no fitness.
+    recorded after every evaluation, an iteration ends at the first mutation that succeeds, and a
+    particle over the change cap has no fitness.
     """
 
     particles: PositiveInt = 60
@@ -69,16 +69,20 @@ class ParticleSwarm(Search):
         velocity = rng.uniform(-self.velocity_scale, self.velocity_scale, points.shape)
         fitness = np.full(count, problem.fitness)
         swarm = Swarm(points, velocity, fitness, points.copy(), np.full(count, -np.inf))
-        mutating = np.arange(count)
-        for step in range(self.iterations + 1):
-            yield from self._mutate(problem, swarm, mutating)
-            if (yield from _evaluate(swarm)) or step == self.iterations:
-                return
+        for particle in range(count):
+            yield from self._mutate(problem, swarm, particle)
+        if (yield from _evaluate(swarm)):
+            return
+        for step in range(self.iterations):
             self.move(swarm, step, rng)
             if (yield from _evaluate(swarm)):
                 return
             changed = np.count_nonzero(swarm.points, axis=1) / max(problem.words, 1)
-            mutating = np.flatnonzero(rng.random(count) < 1 - self.mutation_decay * changed)
+            for particle in np.flatnonzero(rng.random(count) < 1 - self.mutation_decay * changed):
+                if (yield from self._mutate(problem, swarm, int(particle))):
+                    return
+            if (yield from _evaluate(swarm)):
+                return
 
     def move(self, swarm: Swarm, step: int, rng: np.random.Generator) -> None:
         """Equations 3 to 5: update velocities, then copy words from the bests."""
@@ -95,29 +99,25 @@ class ParticleSwarm(Search):
             copies = moves & (rng.random(swarm.points.shape) < chance_to_copy)
             swarm.points = np.where(copies, guide, swarm.points)
 
-    def _mutate(self, problem: Problem, swarm: Swarm, particles: Points) -> Steps:
-        sizes, rng, points = problem.space.sizes, problem.rng, swarm.points
+    def _mutate(self, problem: Problem, swarm: Swarm, particle: int) -> Found:
+        sizes, rng, point = problem.space.sizes, problem.rng, swarm.points[particle]
         if self.mutation == "random":
-            for particle in particles:
-                slot = rng.integers(len(sizes))
-                points[particle, slot] = rng.integers(sizes[slot]) + 1
-        elif self.mutation == "greedy":
-            moves = [(points[p], _draw_slot(points[p], sizes, rng)) for p in particles]
-            choices, fitness, _ = yield from best_substitutes(sizes, moves)
-            for index in np.flatnonzero(fitness > swarm.fitness[particles]):
-                points[particles[index], moves[index][1]] = choices[index]
-        else:
-            for particle in particles:
-                moves = [(points[particle], slot) for slot in range(len(sizes))]
-                choices, fitness, found = yield from best_substitutes(sizes, moves)
-                if found:
-                    return
-                gains = np.maximum(fitness - swarm.fitness[particle], 0)
-                slot = rng.choice(len(sizes), p=gains / gains.sum() if gains.any() else None)
-                points[particle, slot] = choices[slot]
+            slot = rng.integers(len(sizes))
+            point[slot] = rng.integers(sizes[slot]) + 1
+            return None
+        greedy = self.mutation == "greedy"
+        slots = [_draw_slot(point, sizes, rng)] if greedy else range(len(sizes))
+        choices, fitness, found = yield from best_substitutes(sizes, [(point, s) for s in slots])
+        gains = np.maximum(fitness - swarm.fitness[particle], 0)
+        if not greedy:
+            chosen = rng.choice(len(slots), p=gains / gains.sum() if gains.any() else None)
+            point[chosen] = choices[chosen]
+        elif gains[0]:
+            point[slots[0]] = choices[0]
+        return found
 
 
-def _evaluate(swarm: Swarm) -> Generator[Request, Any, int | None]:
+def _evaluate(swarm: Swarm) -> Found:
     scores: Scores = yield Score(swarm.points)
     swarm.record(valid_fitness(scores))
     return scores.found

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wordflip.search.bayes.prior import Prior, SwapSet
-from wordflip.search.protocol import Problem, Request, Score, ScoreEdits, Scores
+from wordflip.search.protocol import Found, Problem, Request, Score, ScoreEdits, Scores
 from wordflip.text.edits import Edit
 from wordflip.text.words import analyse
 
@@ -16,11 +16,9 @@ _UNAIDED = 24
 
 _REFINEMENT = 200
 _PROBE_FLIP_RATE = 0.4
-_LEARNING_RATE = 1.0
+_LEARNING_RATE = 2.0
 _SHRINK = 0.3
-_HEAT = 1.0
-
-Found = Generator[Request, Any, int | None]
+"""How fast a swap's variance falls as it takes part in probes."""
 
 
 class LabelOnlyHunt:
@@ -28,7 +26,7 @@ class LabelOnlyHunt:
 
     Far from the boundary every answer is the same and teaches nothing. So a probe is a candidate
     with some of the other words deleted, as many as it takes for about two probes in five to flip.
-    Swaps in probes that flip gain credit, and as the candidates improve, fewer deletions are needed.
+    Swaps in probes that flip gain credit, and better candidates then need fewer deletions.
     """
 
     def __init__(self, problem: Problem, prior: Prior) -> None:
@@ -81,7 +79,7 @@ class LabelOnlyHunt:
         scores: Scores = yield Score(self.prior.points(texts))
         if scores.found in (None, len(self.flip)):
             for text, rejected in zip(texts, scores.rejected, strict=True):
-                self.effect[list(text)] -= (0.5 if rejected else _FAIL) / len(text) ** 0.5
+                self.effect[list(text)] -= (0.5 if rejected else 0.02) / len(text) ** 0.5
             return False
         valid = (scores.margin > 0) & ~scores.rejected
         self.flip = min((text for text, good in zip(texts, valid, strict=True) if good), key=len)
@@ -100,7 +98,7 @@ class LabelOnlyHunt:
         self.effect[list(self.flip)] += 0.5
 
     def _probe(self) -> Generator[Request, Any, None]:
-        texts = [self._draw(_HEAT) for _ in range(_ROUND)]
+        texts = [self._draw(1.0) for _ in range(_ROUND)]
         scores: Scores = yield ScoreEdits([self._thinned(text) for text in texts], probes=True)
         self.spent += len(texts)
         surprise = (scores.margin > 0) - _PROBE_FLIP_RATE
@@ -108,7 +106,7 @@ class LabelOnlyHunt:
         for text, credit in zip(texts, surprise - surprise.mean(), strict=True):
             swaps = list(text)
             share = self.variance[swaps] / (self.variance[swaps].sum() + 1)
-            self.effect[swaps] += _LEARNING_RATE * 2 * share * credit
+            self.effect[swaps] += _LEARNING_RATE * share * credit
             self.variance[swaps] *= 1 - _SHRINK * share
 
     def _thinned(self, text: SwapSet) -> list[Edit]:
@@ -119,6 +117,3 @@ class LabelOnlyHunt:
         deleted = np.flatnonzero(self.rng.random(len(self.deletions)) < self.deletion_rate)
         drawn = (self.deletions[index] for index in deleted)
         return edits + [each for each in drawn if not edited[each.start : each.end].any()]
-
-
-_FAIL = 0.02

@@ -12,16 +12,14 @@ _BASES, _MOVES = 3, 8
 """The pool holds this many one-swap moves from each of this many best texts."""
 
 _QUERIES_PER_BATCH_STEP, _LARGEST_BATCH = 12, 8
-_MARGIN_SCALE = 0.3
+_MARGIN_SCALE = 0.5
 _MISFIT_COST = 0.5
 _PROGRESS = 0.05
 """The share of the way to a flip that counts as progress."""
 
-_PATIENCE = (0.45, 15, 200)
-_REFINEMENT = (0.2, 6, 80)
-"""Queries without progress: per swap of the space, at least, and at most."""
-_HOPE = 0.5
-_HOPE2 = 0.5
+_PATIENCE = (16, 0.38, 200)
+_REFINEMENT = (13, 0.07, 60)
+"""Queries without progress: this many, plus this many per swap of the space, up to this many."""
 
 
 class Optimiser:
@@ -52,14 +50,10 @@ class Optimiser:
 
     def is_hopeful(self, patience: int | None, refinement: int | None) -> bool:
         """By default a row gets longer the more swaps it has and the nearer it is to a flip."""
-        allowed: float | None = refinement if self.flip else patience
-        if allowed is None:
-            per_swap, least, most = _REFINEMENT if self.flip else _PATIENCE
-            nearness = min(self._best / self._goal, 1)
-            hope = _HOPE2 if self.flip else _HOPE
-            allowed = min(least + per_swap * len(self._blame), most) * (
-                1 - hope + 2 * hope * nearness**2
-            )
+        least, per_swap, most = _REFINEMENT if self.flip else _PATIENCE
+        usual = min(least + per_swap * len(self._blame), most)
+        nearness = min(self._best / self._goal, 1)
+        allowed = (refinement or usual) if self.flip else (patience or usual * (0.5 + nearness**2))
         return self.cap > 0 and self.queries - self._progress_at < allowed
 
     def propose(self) -> list[SwapSet]:

@@ -18,13 +18,13 @@ SwapSet = tuple[int, ...]
 _MAX_SWAPS = 6000
 """Only the most promising swaps of a very long text are kept, which bounds the cost of a step."""
 
-# Effects are in the optimiser's units, in which a confident answer is about 4 from a flip.
+# Effects are in the optimiser's units, in which a confident answer is about 3 from a flip.
 _SLOT_SD = 0.7
 _SAME_SLOT, _ALIKE = 0.25, 0.35
 """Shares of a swap's variance: common to its slot, and to words like it. The rest is its own."""
 
 _ANY_CHANGE = 0.15
-_VECTOR_SD = 0.3
+_VECTOR_SD = 0.4
 _VALENCE, _VALENCE_SD = 0.3, 0.3
 _GAIN, _GAIN_SD = 0.35, 0.2
 _SENSITIVITY = 0.2
