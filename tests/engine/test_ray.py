@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import signal
+import socket
 import threading
 
 import psutil
@@ -95,6 +96,14 @@ def test_a_named_cluster_is_joined_and_a_bad_answer_there_is_exit_2(project, clu
     assert len({process for process, _ in project.take_calls()}) == 2
     assert 0 < len(project.records()) < 60
     assert ray.nodes()[0]["Alive"]
+
+
+def test_an_address_where_nothing_listens_is_exit_2(project):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        code, errors = project.run("--ray-address", f"127.0.0.1:{unheard.getsockname()[1]}")
+    assert code == 2 and "Cannot join Ray" in errors
+    assert not project.files()
 
 
 def test_a_row_that_kills_its_workers_is_the_only_error(cluster):

@@ -18,7 +18,7 @@ def test_the_command_prints_and_exports(run, tmp_path):
     options = [part for kind, path in paths.items() for part in (f"--{kind}", str(path))]
     result = CliRunner().invoke(app, ["report", str(run.folder), *options])
     assert result.exit_code == 0
-    assert "[great -> fine] today" in result.output and "6 of 7 texts" in result.output
+    assert "[great -> fine] today" in result.output and "6 of 7 attacked texts" in result.output
     assert "\x1b[31m" not in result.output
     assert paths["html"].read_bytes() == (run.folder / "report.html").read_bytes()
     assert paths["markdown"].read_text() == run.to_markdown()

@@ -68,7 +68,7 @@ def listed(page):
 
 def test_the_verdict_comes_first_with_what_it_holds_for(page):
     header = page.inner_text("header")
-    assert page.inner_text("h1") == "Small word changes flipped the model on 6 of 7 texts."
+    assert page.inner_text("h1") == "Word changes flipped the model on 6 of 7 attacked texts."
     for words in ("87.5%", "12.5%", "2.2% to 47.1%", "given substitutes", "meaning not checked"):
         assert words in header
     assert "a proof for those texts alone" in page.inner_text(".outcomes")
@@ -83,7 +83,8 @@ def test_the_verdict_comes_first_with_what_it_holds_for(page):
 def test_marks_rebuild_both_texts_and_markup_stays_text(page, run):
     page.click("text=Show the whole text")
     read = """(nodes, dropped) => nodes.map((node) => [...node.childNodes]
-        .filter((child) => child.nodeName !== dropped).map((child) => child.textContent).join(""))"""
+        .filter((child) => child.nodeName !== dropped)
+        .map((child) => child.textContent).join(""))"""
     records = [run.results[row] for row in listed(page)]
     texts = page.locator("#list .text")
     assert texts.evaluate_all(read, "INS") == [record.original for record in records]

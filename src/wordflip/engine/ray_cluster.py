@@ -3,10 +3,12 @@
 import logging
 import math
 import os
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 from wordflip.errors import InputError
 from wordflip.pretrained import first_line
@@ -18,7 +20,8 @@ _LOCAL_ENVIRONMENT = {
     "RAY_prestart_worker_first_driver": "0",
 }
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
-_LOOPBACK = ("localhost:", "127.0.0.1:", "[::1]:")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_CONNECT_SECONDS = 10
 _SMALLEST_STORE = 100 * 2**20
 
 
@@ -91,7 +94,10 @@ def _join(ray: Any, address: str) -> None:
     if address.strip() in ("", "local"):  # Ray would start one that is open to the network.
         raise InputError("For a cluster on this machine, give --workers without --ray-address.")
     try:
-        with _loopback_only() if address.startswith(_LOOPBACK) else nullcontext():
+        head = urlsplit(address if "://" in address else f"//{address}")
+        if head.port:  # Ray itself would keep trying for minutes.
+            socket.create_connection((head.hostname, head.port), _CONNECT_SECONDS).close()
+        with _loopback_only() if head.hostname in _LOOPBACK else nullcontext():
             ray.init(address, **_QUIET)
     except Exception as error:
         raise InputError(f"Cannot join Ray at {address}: {first_line(error)}") from error

@@ -64,6 +64,7 @@ class Breakdown:
     def classes(self) -> Table:
         names = ["clean_accuracy", "accuracy_under_attack"] * self._knows_accuracy
         header = ["Class", "Rows", *(FIGURES[name][0] for name in (*names, "success_rate"))]
+        header.append("Its 95% interval")
         many = len(self._classes) > 2
         largest = sorted(self._classes, key=lambda label: (-self._classes[label].total(), label))
         rows = []
@@ -73,7 +74,7 @@ class Breakdown:
             attacked = judged - outcomes["already_wrong"]
             accuracies = [percent(attacked / judged), percent((attacked - flipped) / judged)]
             becomes = [other for other, _ in self._becomes[label].most_common(1)] or [""]
-            rates = [*accuracies[: len(names)], _rate(flipped, attacked)]
+            rates = [*accuracies[: len(names)], *_rate(flipped, attacked)]
             rows.append([label, f"{judged:,}", *rates, *becomes * many])
         cut = f" (the largest {_MOST_CLASSES})" if len(largest) > _MOST_CLASSES else ""
         return Table(f"Results by class{cut}", header + ["Most often becomes"] * many, rows)
@@ -87,7 +88,7 @@ class Breakdown:
             self._swaps_alone.update(swaps)
 
 
-def _rate(hits: int, trials: int) -> str:
+def _rate(hits: int, trials: int) -> tuple[str, str]:
     if not trials:
-        return ""
-    return f"{percent(hits / trials)} ({span(wilson_interval(hits, trials), percent)})"
+        return "", ""
+    return percent(hits / trials), span(wilson_interval(hits, trials), percent)

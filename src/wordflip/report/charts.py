@@ -8,9 +8,10 @@ from itertools import accumulate
 
 from wordflip.report.wording import counted, percent
 
-LEFT, RIGHT, TOP, BOTTOM = 42, 426, 10, 160
+LEFT, RIGHT, TOP, BOTTOM = 48, 422, 10, 160
 
 _MOST_TICKS = 8
+_TOPS = (0.04, 0.2, 0.4, 0.6, 1.0)
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,7 @@ class Curve:
 
 def against_queries(flips: Counter[int], attacked: int) -> Curve:
     ticks = [10**power for power in range(len(str(max(flips))) + 1)]
-    if max(flips) < ticks[-1] // 2 and max(flips) >= 10:
-        ticks[-1] = ticks[-2] * (3 if max(flips) < 3 * ticks[-2] else 5)
+    ticks[-1] = next(ticks[-2] * times for times in (3, 5, 10) if ticks[-2] * times > max(flips))
     ordered = sorted(flips.elements())
     half = counted(ordered[(len(ordered) - 1) // 2], "query", "queries")
     return Curve(
@@ -44,7 +44,7 @@ def against_changes(flips: Counter[int], attacked: int) -> Curve:
     fewest = min(flips)
     return Curve(
         "Success against words changed",
-        "Most words changed",
+        "Words changed, at most",
         f"Changing {counted(fewest, 'word')} flips {percent(flips[fewest] / attacked)} of the "
         "attacked rows.",
         *_plot(flips, attacked, list(range(0, max(flips) + step + 1, step)), float),
@@ -54,11 +54,13 @@ def against_changes(flips: Counter[int], attacked: int) -> Curve:
 def _plot(
     flips: Counter[int], attacked: int, ticks: list[int], scale: Callable[[int], float]
 ) -> tuple[str, list[tuple[float, str]], list[tuple[float, str]]]:
+    top = next(share for share in _TOPS if share >= flips.total() / attacked)
+
     def x(cost: int) -> float:
         return round(LEFT + (RIGHT - LEFT) * scale(cost) / scale(ticks[-1]), 1)
 
     def y(share: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * share, 1)
+        return round(BOTTOM - (BOTTOM - TOP) * share / top, 1)
 
     costs = sorted(flips)
     totals = accumulate(flips[cost] for cost in costs)
@@ -67,5 +69,5 @@ def _plot(
     return (
         f"M{LEFT} {BOTTOM}{path}H{RIGHT}",
         [(x(tick), f"{tick:,}") for tick in ticks],
-        [(y(quarter / 4), f"{quarter * 25}%") for quarter in range(5)],
+        [(y(top * quarter / 4), f"{top * quarter / 4:.0%}") for quarter in range(5)],
     )

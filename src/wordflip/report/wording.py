@@ -13,7 +13,7 @@ _CONTEXT = 70
 """Characters shown on each side of a change in a long text."""
 
 OUTCOMES: dict[Outcome, str] = {
-    "flipped": "An allowed edit changed the answer, and the model confirmed it when asked again.",
+    "flipped": "An allowed edit changed the answer, and a second query confirmed it.",
     "robust": (
         "Every text that these substitutes allow within the change cap was scored, and none "
         "flips. That is a proof for those texts alone: other words, more changes, typos or a "
@@ -86,11 +86,11 @@ FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
 
 
 def verdict(summary: Summary) -> str:
-    texts = counted(summary.attacked, "text")
+    texts = counted(summary.attacked, "attacked text")
     if summary.flipped:
         share = "the text" if summary.attacked == 1 else f"{summary.flipped:,} of {texts}"
         so_far = "" if summary.complete else " so far"
-        return f"Small word changes flipped the model on {share}{so_far}."
+        return f"Word changes flipped the model on {share}{so_far}."
     if not summary.conclusive:
         return "This run does not show whether the model is robust."
     return f"No flip was found in {texts}, which does not prove that there is none."
