@@ -20,7 +20,7 @@ from wordflip.substitutes.thesaurus import thesauri_fingerprint
 from wordflip.text.words import Word
 
 DEFAULT_MODEL = "distilbert/distilbert-base-uncased"
-THRESHOLDS = {"standard": 0.29, "strict": 0.55}
+THRESHOLDS = {"standard": 0.27, "strict": 0.55}
 _SENTIMENT_MARGIN = 0.1
 _SHORTLIST = 10
 _MIN_SKIM_CHANCE = 0.15
