@@ -1,4 +1,4 @@
-"""An int8 copy of a model for the CPU, about 1.5 times as fast.
+"""An int8 copy of a model for the CPU.
 
 Its answers do not depend on the rest of the batch, provided that the batch is not padded
 (`length_batches(..., max_padding=0)`): rounding magnifies the float noise that padding brings.
@@ -8,6 +8,8 @@ import copy
 import warnings
 
 import torch
+
+from wordflip.onednn import OneDnnLinear
 
 
 class Int8Linear(torch.nn.Module):
@@ -52,6 +54,6 @@ def quantise(model: torch.nn.Module) -> torch.nn.Module:
     quantised = copy.deepcopy(model, {id(weight): weight for weight in model.parameters()})
     for parent in list(quantised.modules()):
         for name, child in parent.named_children():
-            if type(child) is torch.nn.Linear and child.out_features >= 64:
+            if type(child) in (torch.nn.Linear, OneDnnLinear) and child.out_features >= 64:
                 setattr(parent, name, Int8Linear(child))
     return quantised

@@ -34,6 +34,8 @@ def load_pretrained(auto_class: str, name: str, device: str | None = None) -> tu
     import torch
     import transformers
 
+    from wordflip.onednn import use_onednn
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
 
@@ -59,6 +61,7 @@ def load_pretrained(auto_class: str, name: str, device: str | None = None) -> tu
             f"'{name}' is not trained for this job ({auto_class}): it has no weights for "
             f"{', '.join(missing[:3])}."
         )
+    use_onednn(model)
     return tokenizer, model.to(pick_device(device)).eval().requires_grad_(False)
 
 

@@ -23,7 +23,7 @@ from wordflip.search.protocol import Problem
 from wordflip.substitutes.space import change_cap
 from wordflip.text.edits import apply_edits
 from wordflip.text.words import count_words
-from wordflip.victims.base import Probabilities, Victim, WhiteBoxVictim
+from wordflip.victims.base import Probabilities, Victim
 
 _MAX_ROWS_AT_ONCE = 256
 
@@ -39,7 +39,7 @@ class Attacker:
         self.settings = settings
         self.search = settings.make_search()
         needs_gradients = isinstance(self.search, MetropolisHastings) and self.search.white_box
-        if needs_gradients and not isinstance(victim, WhiteBoxVictim):
+        if needs_gradients and not victim.has_gradients:
             raise InputError(
                 f"w-MHA needs gradients, and {victim.name} gives none; use --recipe b-mha."
             )
@@ -146,7 +146,7 @@ class Attacker:
             fitness=ledger.original.fitness,
             margin=ledger.original.margin,
             rng=rng,
-            white_box=isinstance(self.victim, WhiteBoxVictim),
+            white_box=self.victim.has_gradients,
             label_only=self.victim.label_only,
             keep=builder.keep if isinstance(builder, GuidedBuilder) else None,
             notes=record.search,

@@ -43,6 +43,10 @@ class Victim(ABC):
         the engine splits the batch, until one input alone is to blame and its row is an `error`.
         """
 
+    @property
+    def has_gradients(self) -> bool:
+        return False
+
     can_estimate: bool = False
     """Whether `estimate` is cheaper than `score`."""
 
@@ -76,6 +80,10 @@ class GradientQuery:
 
 class WhiteBoxVictim(Victim):
     """A local model whose input embeddings and gradients can be read."""
+
+    @property
+    def has_gradients(self) -> bool:
+        return True
 
     @abstractmethod
     def embed(self, words: Sequence[str]) -> Vectors:

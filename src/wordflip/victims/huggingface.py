@@ -86,6 +86,15 @@ class HuggingFaceVictim(WhiteBoxVictim):
         pieces = self._pieces([word])[0]
         return len(pieces) == 1 and pieces[0] != self.tokenizer.unk_token_id
 
+    @cached_property
+    def has_gradients(self) -> bool:
+        """Not so for a module without a table of embeddings, or one that detaches its output."""
+        try:
+            self.gradients([GradientQuery("a", 0, [(0, 1)], toward=0, away=1)])
+        except (InputError, RuntimeError, IndexError, ValueError):
+            return False
+        return True
+
     def embed(self, words: Sequence[str]) -> Vectors:
         table = self._embedding.weight.detach()
         pieces = self._pieces(words)
