@@ -54,6 +54,7 @@ def quantise(model: torch.nn.Module) -> torch.nn.Module:
     quantised = copy.deepcopy(model, {id(weight): weight for weight in model.parameters()})
     for parent in list(quantised.modules()):
         for name, child in parent.named_children():
-            if type(child) in (torch.nn.Linear, OneDnnLinear) and child.out_features >= 64:
+            is_stock = type(child) in (torch.nn.Linear, OneDnnLinear)
+            if is_stock and isinstance(child, torch.nn.Linear) and child.out_features >= 64:
                 setattr(parent, name, Int8Linear(child))
     return quantised

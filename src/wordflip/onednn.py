@@ -26,7 +26,8 @@ class OneDnnConv1D(Conv1D):  # type: ignore[misc]
 
 def use_onednn(model: torch.nn.Module) -> None:
     """In place. The weights and their names stay as they are."""
-    if torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512":
+    has_kernel = hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    if has_kernel and torch.backends.cpu.get_cpu_capability() == "AVX512":
         for module in model.modules():
             if type(module) is torch.nn.Linear:
                 module.__class__ = OneDnnLinear

@@ -104,7 +104,7 @@ def first_token_only(model: Any) -> Iterator[None]:
         "ForSequenceClassification"
     )
     path = _AFTER_LAST_ATTENTION.get(model.config.model_type) if stock else None
-    if path is None or getattr(model.config, "chunk_size_feed_forward", 0):
+    if path is None or getattr(model.config, "chunk_size_feed_forward", False):
         yield
         return
     module = model.base_model.get_submodule(path.format(model.config.num_hidden_layers - 1))

@@ -78,7 +78,7 @@ def test_passing_failures_and_a_memory_limit_change_nothing():
 
 
 def test_a_model_that_always_raises_is_bad_input():
-    with pytest.raises(InputError, match="failed on every text.*ZeroDivisionError"):
+    with pytest.raises(InputError, match=r"failed on every text.*ZeroDivisionError"):
         attack_given(lambda texts: 1 / 0, [row(p0="x")])
 
 

@@ -11,7 +11,7 @@ from loopback import Reply, serve
 from wordflip.errors import InputError, ModelAnswerError, ModelUnavailableError
 from wordflip.victims import endpoint
 from wordflip.victims.answers import NoAnswerError
-from wordflip.victims.loading import load_victim, public_spec
+from wordflip.victims.loading import load_victim
 from wordflip.victims.settings import ModelSettings
 
 ANSWER = [[{"label": "good", "score": 0.75}, {"label": "bad", "score": 0.25}]]
@@ -175,7 +175,7 @@ def test_credentials_are_sent_but_never_shown(status, monkeypatch):
     shown = "".join(traceback.format_exception(caught.value)) + victim.name
     assert not any(secret[:7] in shown for secret in secrets)
     assert server.requests[0].path == f"/run?token={secrets[2]}"
-    assert public_spec(url) == victim.name == f"{server.url}/run"
+    assert victim.name == f"{server.url}/run"
     assert victim.fingerprint() == remote(f"{server.url}/run").fingerprint()
     assert victim.fingerprint() != remote(f"{server.url}/run?model=other").fingerprint()
 

@@ -17,7 +17,7 @@ from wordflip.api.inputs import data_or_text
 from wordflip.api.run import Run
 from wordflip.engine.attacker import Attacker
 from wordflip.engine.measures import Measures
-from wordflip.engine.preflight import draw_sample, preflight
+from wordflip.engine.preflight import draw_sample, preflight, refuse_changed_model
 from wordflip.engine.ray_workers import RayWorkers
 from wordflip.engine.settings import FREE_TO_CHANGE, Settings
 from wordflip.errors import InputError
@@ -100,15 +100,16 @@ class _Job:
         rows = self.rows
         if earlier and len(done) == self.manifest.rows:
             self.manifest.screened_out = earlier.screened_out
-            return []
-        if size := self.attacker.settings.sample:
+            rows = []
+        elif size := self.attacker.settings.sample:
             rows, self.manifest.screened_out = draw_sample(self.attacker, rows, size)
-            if earlier:
-                # A row that failed in an earlier draw may now turn out not to belong.
-                folder.tidy({row.index for row in rows})
         else:
             # On finished rows too, so that it settles just what it would in an unbroken run.
             preflight(self.attacker, rows, all_may_fail=earlier is not None)
+        refuse_changed_model(self.attacker, folder.records(), folder.path)
+        if earlier and rows and self.attacker.settings.sample:
+            # A row that failed in an earlier draw may now turn out not to belong.
+            folder.tidy({row.index for row in rows})
         return [row for row in rows if row.index not in done]
 
     def _attack(self, pending: list[Row], folder: RunFolder) -> None:
@@ -158,6 +159,7 @@ def _describe(attacker: Attacker, rows: Sequence[Row], data: Any) -> Manifest:
         },
         versions={package: version(package) for package in _PACKAGES},
         rows=settings.sample or len(rows[: settings.limit]),
+        labelled=any(row.label is not None for row in rows),
     )
 
 

@@ -79,7 +79,7 @@ def check(data: Any, **options: Any) -> list[dict[str, Any]]:
             raise InputError(
                 f"Row {row.index} has no 'edited' field to judge, only: {', '.join(record)}."
             )
-        rewrites.append(Rewrite(row.text, cell_text(record["edited"]), row.context))
+        rewrites.append(Rewrite.of(row, cell_text(record["edited"])))
     judge = settings.make_judge(settings.validity)
     verdicts = [
         verdict
@@ -112,7 +112,7 @@ def augment(data: Any = None, *, text: str | None = None, **options: Any) -> lis
             for draft in islice(remaining, settings.variants - len(kept[row.index]))
         ]:
             if judge:
-                verdicts = judge.judge([Rewrite(row.text, new, row.context) for row, new in wanted])
+                verdicts = judge.judge([Rewrite.of(row, new) for row, new in wanted])
                 wanted = [pair for pair, each in zip(wanted, verdicts, strict=True) if each.valid]
             for row, draft in wanted:
                 kept[row.index].append(draft)

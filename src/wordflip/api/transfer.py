@@ -11,7 +11,6 @@ from wordflip.engine.settings import Settings
 from wordflip.errors import InputError
 from wordflip.pretrained import first_line
 from wordflip.runs.records import ATTACKED, Document, Record
-from wordflip.runs.row import Row
 from wordflip.runs.summary import Interval, wilson_interval
 from wordflip.victims.base import Probabilities
 from wordflip.victims.loading import load_victim
@@ -63,7 +62,7 @@ def transfer(run: Run | str | Path, model: Any, **options: Any) -> Transfer:
     if not (findings := source.findings):
         raise InputError("That run flipped no row, so there is nothing to put to another model.")
     attacker = Attacker(load_victim(model, settings, settings.device), settings)
-    preflight(attacker, [_row(record) for record in source.results if record.outcome in ATTACKED])
+    preflight(attacker, [each.as_row() for each in source.results if each.outcome in ATTACKED])
     results = _replay(attacker, findings)
     standing = [each for each in results if each.original_right]
     counts = {
@@ -71,25 +70,23 @@ def transfer(run: Run | str | Path, model: Any, **options: Any) -> Transfer:
         "original_accuracy": (len(standing), len(results)),
         "transfer_rate": (sum(not each.adversarial_right for each in standing), len(standing)),
     }
+    rates: dict[str, Any] = {
+        name: hits / trials if trials else None for name, (hits, trials) in counts.items()
+    }
     return Transfer(
         source_model=source.summary.model,
         model=attacker.victim.name,
         lexicon=source.summary.lexicon,
         validity=source.summary.validity,
         findings=len(results),
-        **{name: hits / trials if trials else None for name, (hits, trials) in counts.items()},
+        **rates,
         intervals={name: wilson_interval(*count) for name, count in counts.items() if count[1]},
         results=results,
     )
 
 
-def _row(record: Record) -> Row:
-    field = int(record.premise is not None)
-    return Row(record.row, record.original, record.label, record.context, field)
-
-
 def _replay(attacker: Attacker, findings: Sequence[Record]) -> list[Replay]:
-    rows = [_row(record) for record in findings]
+    rows = [record.as_row() for record in findings]
     answers: list[list[Probabilities] | Exception] = attacker.services.score.serve(
         [
             [row.model_input(row.text), row.model_input(record.adversarial or "")]

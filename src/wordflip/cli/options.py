@@ -134,6 +134,7 @@ MODEL = Group(
         "api": Option(str, "FORMAT", "Of a URL: huggingface (default), simple or openai."),
         "llm_model": Option(str, "NAME", "The model at an OpenAI-compatible URL."),
         "prompt": Option(str, "TEXT", "An LLM's prompt, with {text} and {labels}."),
+        "max_tokens": Option(int, "N", "The longest reply asked of an LLM. Default 32."),
         "api_key_env": Option(str, "NAME", "The environment variable that holds the key."),
         "concurrency": Option(int, "N", "The most requests in flight. Default 32."),
         "rate_limit": Option(float, "N", "The most requests a second."),

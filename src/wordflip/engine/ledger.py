@@ -111,8 +111,9 @@ class Ledger:
         answers = yield Job(service, [self.row.model_input(text) for text in texts])
         fitness, margin = self.goal.measure(stack_scores(answers), self.services.victim.labels)
         self.scores_varied |= bool((margin != self.original.margin).any())
-        for key, *scored in zip(keys, answers, fitness.tolist(), margin.tolist(), strict=True):
-            self._entries[key] = Entry(*scored, query=self.queries + 1, exact=not self.steered)
+        scored = zip(answers, fitness.tolist(), margin.tolist(), strict=True)
+        for key, figures in zip(keys, scored, strict=True):
+            self._entries[key] = Entry(*figures, query=self.queries + 1, exact=not self.steered)
 
     def _keep_best_flip(self, scored: list[tuple[Entry, Sequence[Edit]]]) -> Task[None]:
         """Try the smallest and then clearest flips first, until one holds and is valid."""
@@ -141,9 +142,7 @@ class Ledger:
         if self.checks == self.services.settings.max_checks:
             raise BudgetSpentError
         self.checks += 1
-        (verdict,) = yield Job(
-            self.services.judge, [Rewrite(self.row.text, text, self.row.context)]
-        )
+        (verdict,) = yield Job(self.services.judge, [Rewrite.of(self.row, text)])
         entry.rejected = not verdict.valid
         self.rejected_flips += entry.rejected
         return {"score": verdict.score, **verdict.scores}

@@ -68,6 +68,6 @@ class Measures:
 
 
 def _take_validity(judge: Judge, records: list[Record]) -> None:
-    rewrites = [Rewrite(each.original, each.adversarial or "", each.context) for each in records]
+    rewrites = [Rewrite.of(each.as_row(), each.adversarial or "") for each in records]
     for record, verdict in zip(records, judge.judge(rewrites), strict=True):
         record.measures["valid"] = float(verdict.valid)

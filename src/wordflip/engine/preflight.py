@@ -1,12 +1,16 @@
 """What is settled before the attack: that the model answers, steadily, and that labels match."""
 
+import heapq
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from wordflip.engine.attacker import Attacker
-from wordflip.engine.ledger import disagree
+from wordflip.engine.ledger import NOISE_TOLERANCE, disagree
 from wordflip.errors import InputError
 from wordflip.pretrained import first_line
+from wordflip.runs.records import Record
 from wordflip.runs.row import Row
 from wordflip.victims.base import Probabilities
 
@@ -75,6 +79,28 @@ def draw_sample(attacker: Attacker, rows: Sequence[Row], size: int) -> tuple[lis
             f"right, of {len(order)} that are labelled and within the length bounds."
         )
     return sorted(sample, key=lambda row: row.index), wrong
+
+
+def refuse_changed_model(attacker: Attacker, records: Iterable[Record], folder: Path) -> None:
+    """No fingerprint covers the weights behind a function or URL, so some answers are compared.
+
+    Findings come first: near the boundary, the least change of the model shows.
+    """
+    answered = (record for record in records if record.original_scores)
+    chosen = heapq.nsmallest(_REPEATED_ROWS, answered, key=lambda record: not record.adversarial)
+    rows = [
+        replace(record.as_row(), text=record.adversarial or record.original) for record in chosen
+    ]
+    for record, scores in zip(chosen, _score(attacker, rows), strict=True):
+        if isinstance(scores, Exception):
+            continue
+        stored = record.adversarial_scores or record.original_scores or {}
+        now = dict(zip(attacker.victim.labels, scores.tolist(), strict=False))
+        if any(abs(now.get(label, 0) - score) > NOISE_TOLERANCE for label, score in stored.items()):
+            raise InputError(
+                f"{folder} holds another run (the model is not the same: it now answers row "
+                f"{record.row} differently). Choose another --out."
+            )
 
 
 def _score(attacker: Attacker, rows: Sequence[Row]) -> list[Probabilities | Exception]:

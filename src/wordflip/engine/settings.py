@@ -17,6 +17,7 @@ from wordflip.substitutes.settings import SpaceSettings
 from wordflip.victims.settings import ModelSettings
 
 Model = TypeVar("Model", bound=BaseModel)
+Entry = TypeVar("Entry")
 
 Measure = Literal["perplexity", "validity"]
 
@@ -147,7 +148,7 @@ def validate(model: type[Model], options: Mapping[str, Any], prefix: str = "--")
         raise InputError(f"{option} is not a setting here; there are: {known}.") from None
 
 
-def _look_up(table: Mapping[str, Any], name: str, kind: str) -> Any:
+def _look_up(table: Mapping[str, Entry], name: str, kind: str) -> Entry:
     if name not in table:
         raise InputError(f"There is no {kind} '{name}'; choose from {', '.join(table)}.")
     return table[name]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
-from typing import Literal
+from typing import Literal, Self
 
 from wordflip.quality.detokenise import detokenise
 from wordflip.quality.disruption import Disruption
 from wordflip.quality.entailment import Entailment, Inference
 from wordflip.quality.memo import Memo
 from wordflip.quality.passages import Passage, changed_passages
+from wordflip.runs.row import Row
 from wordflip.substitutes.polarity import is_sentiment_word, valence
 from wordflip.text.words import analyse, is_negation
 
@@ -31,6 +32,13 @@ class Rewrite:
     edited: str
     premise: str | None = None
     """The unedited field of a pair."""
+
+    reversed: bool = False
+    """The edited field is the premise, and the unedited one the hypothesis."""
+
+    @classmethod
+    def of(cls, row: Row, edited: str) -> Self:
+        return cls(row.text, edited, row.context, reversed=not row.field)
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +153,10 @@ def _polarity(cases: Sequence[_Case]) -> list[float]:
 def _with_premise(rewrite: Rewrite, passage: Passage) -> list[tuple[str, str]]:
     is_short = max(len(rewrite.original), len(rewrite.edited)) <= _LONGEST_HYPOTHESIS
     versions = (rewrite.original, rewrite.edited) if is_short else (passage.before, passage.after)
-    return [(detokenise(rewrite.premise or ""), detokenise(version)) for version in versions]
+    other = detokenise(rewrite.premise or "")
+    return [
+        (each, other) if rewrite.reversed else (other, each) for each in map(detokenise, versions)
+    ]
 
 
 def _lost_its_verb(passage: Passage) -> bool:

@@ -104,6 +104,8 @@ def figures(summary: Summary) -> Iterator[Figure]:
                 low, high = summary.intervals[name]
                 high = min(high, 1) if form is percent else high
                 note = f"95% interval {span((max(low, 0), high), form)}"
+            if name == "clean_accuracy" and not summary.labelled:
+                note = "no labels were found, so the model's own answers count as right"
             yield Figure(title, form(value), note)
     yield from _measures(summary)
 

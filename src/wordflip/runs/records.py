@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from wordflip.runs.row import Row
 from wordflip.text.edits import Edit
 
 FORMAT_VERSION = 1
@@ -73,6 +74,10 @@ class Record(Document):
     def context(self) -> str | None:
         return self.premise if self.hypothesis is None else self.hypothesis
 
+    def as_row(self) -> Row:
+        field = int(self.premise is not None)
+        return Row(self.row, self.original, self.label, self.context, field)
+
 
 class Manifest(Document):
     """`run.json`: what was run, on what, and with which versions."""
@@ -88,6 +93,9 @@ class Manifest(Document):
     versions: dict[str, str]
     rows: int
     """How many records the finished run has."""
+
+    labelled: bool = True
+    """False if the data has no labels, so that the model's own answers count as right."""
 
     screened_out: int = 0
     """Misclassified rows that `--sample` drew and passed over. They count in the accuracies."""

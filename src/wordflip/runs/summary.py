@@ -19,6 +19,7 @@ class Summary(Document):
     validity: str
     search: str
     budget: int | None
+    labelled: bool
     rows: int
     complete: bool
     outcomes: dict[Outcome, int]
@@ -99,6 +100,7 @@ def summarise(records: Iterable[Record], manifest: Manifest) -> Summary:
         validity=manifest.settings["validity"],
         search=manifest.settings["search"],
         budget=manifest.settings["budget"],
+        labelled=manifest.labelled,
         rows=outcomes.total(),
         complete=outcomes.total() == manifest.rows,
         outcomes=dict(outcomes.most_common()),

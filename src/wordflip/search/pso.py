@@ -78,8 +78,9 @@ class ParticleSwarm(Search):
             if (yield from _evaluate(swarm)):
                 return
             changed = np.count_nonzero(swarm.points, axis=1) / max(problem.words, 1)
-            for particle in np.flatnonzero(rng.random(count) < 1 - self.mutation_decay * changed):
-                if (yield from self._mutate(problem, swarm, int(particle))):
+            mutating = rng.random(count) < 1 - self.mutation_decay * changed
+            for particle in np.flatnonzero(mutating).tolist():
+                if (yield from self._mutate(problem, swarm, particle)):
                     return
             if (yield from _evaluate(swarm)):
                 return

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from wordflip.errors import InputError
 from wordflip.substitutes.admissible import is_admissible
-from wordflip.substitutes.candidates import Candidate, Proposal
+from wordflip.substitutes.candidates import Candidate, Proposal, Source
 from wordflip.substitutes.embedding import FileEmbedding, ShippedEmbedding
 from wordflip.substitutes.files import existing_path, open_text
 from wordflip.substitutes.given import Given, given_space
 from wordflip.substitutes.hownet import SememeLexicon
 from wordflip.substitutes.protection import Protection
 from wordflip.substitutes.settings import SpaceSettings
-from wordflip.substitutes.sources import LexicalSource, Source
+from wordflip.substitutes.sources import LexicalSource
 from wordflip.substitutes.space import Slot, Space, Substitute
 from wordflip.text.words import Word, analyse
 
@@ -50,7 +50,8 @@ class SpaceBuilder:
         if self._source is None:
             return "given substitutes"
         restricted = ", restricted vocabulary" if self.settings.vocabulary else ""
-        return f"{self.settings.substitutes}, {self._source.description}{restricted}"
+        kind = self.settings.substitutes if isinstance(self.settings.substitutes, str) else "custom"
+        return f"{kind}, {self._source.description}{restricted}"
 
     def fingerprint(self) -> str:
         """Of the content of the lexicon, the word list and the fit model."""
@@ -130,6 +131,8 @@ def _make_source(settings: SpaceSettings) -> Source | None:
     embedding: Source = ShippedEmbedding(limits)
     if settings.vectors is not None:
         embedding = FileEmbedding(settings.vectors, limits, same_tag=settings.validity != "off")
+    if not isinstance(settings.substitutes, str):
+        return settings.substitutes
     if settings.substitutes == "given":
         return None
     if settings.substitutes == "embedding":

@@ -1,7 +1,8 @@
 """What the lexical sources propose for a word, before its context has been consulted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol, runtime_checkable
 
 from wordflip.text.words import Word
 
@@ -48,3 +49,16 @@ class Proposal:
 
     word: Word
     candidates: list[Candidate]
+
+
+@runtime_checkable
+class Source(Protocol):
+    @property
+    def description(self) -> str:
+        """Shown beside every figure."""
+
+    def fingerprint(self) -> str:
+        """Changes when the proposals do, so that a run is not continued with others."""
+
+    def propose(self, word: Word) -> Iterator[Candidate]:
+        """Candidates in the word's form and case, best first."""

@@ -2,7 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, InstanceOf, field_serializer
+
+from wordflip.substitutes.candidates import Source
+
+SourceName = Literal["mixed", "sememe", "synonym", "embedding", "given"]
 
 
 class EmbeddingLimits(NamedTuple):
@@ -22,7 +26,7 @@ EMBEDDING_LIMITS = {
 class SpaceSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    substitutes: Literal["mixed", "sememe", "synonym", "embedding", "given"] = "mixed"
+    substitutes: SourceName | InstanceOf[Source] = "mixed"
     """Where substitutes come from. `mixed` is every lexical source together."""
     lexicon: str = "builtin"
     """The sememes: `builtin`, `hownet`, or the path of a file in one of HowNet's formats."""
@@ -38,6 +42,10 @@ class SpaceSettings(BaseModel):
     neighbours: Literal["strict", "relaxed"] = "strict"
     """For `embedding`: which of the paper's two settings applies."""
     device: str | None = None
+
+    @field_serializer("substitutes")
+    def _name_source(self, source: SourceName | Source) -> str:
+        return source if isinstance(source, str) else type(source).__name__
 
     @property
     def embedding_limits(self) -> EmbeddingLimits:

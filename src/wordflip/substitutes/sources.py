@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import Literal, Protocol
+from typing import Literal
 
 from wordflip.substitutes.candidates import Candidate
 from wordflip.substitutes.hownet import SememeLexicon
@@ -29,16 +29,6 @@ _BROAD_STRENGTH, _CLOSE_STRENGTH = 0.01, 0.3
 _NEIGHBOURS = 200
 _MIN_NEIGHBOUR_COSINE = 0.4
 _MAX_VALENCE_GAP = 1.6
-
-
-class Source(Protocol):
-    @property
-    def description(self) -> str: ...
-
-    def fingerprint(self) -> str: ...
-
-    def propose(self, word: Word) -> Iterator[Candidate]:
-        """Candidates in the word's form and case, best first."""
 
 
 class LexicalSource:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, cycle
 
+from wordflip.text.adjectives import is_adjective
 from wordflip.text.closed_class import FUNCTION_WORDS, GRAMMAR_PAIRS, NEGATIONS
 from wordflip.text.morphology import POS_OF_TAG, has_trait, readings
 from wordflip.text.sentences import sentence_tokens
@@ -72,6 +73,9 @@ def _analyse_sentence(tokens: list[Token]) -> Iterator[Word]:
         tag_after = best[first + 1][0] if first + 1 < len(best) else ""
         may_be_name = token.text[0].isupper() or not cased
         lemma = _lemma(form, tag)
+        recent = [straighten(each.text.lower()) for each in tokens[max(index - 4, 0) : index + 1]]
+        if is_adjective(recent, tag, tag_before, tag_after):
+            tag, confidence, lemma = "JJ", 1.0, form if readings(form) else None
         editable = (
             lemma is not None
             and confidence >= _MIN_CONFIDENCE

@@ -130,7 +130,7 @@ def assess(victim: Victim, examples: Sequence[Example]) -> Assessment:
 
 
 def are_right(scores: Probabilities, examples: Sequence[Example]) -> NDArray[np.bool_]:
-    return np.equal(scores.argmax(axis=1), [example.target for example in examples])
+    return np.asarray(scores.argmax(axis=1) == [example.target for example in examples])
 
 
 def inputs_of(examples: Sequence[Example]) -> list[Input]:

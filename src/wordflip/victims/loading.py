@@ -37,15 +37,6 @@ def load_victim(model: Any, settings: ModelSettings, device: str | None = None) 
     return _from_object(model, settings)
 
 
-def public_spec(spec: str) -> str:
-    """A `SPEC` as it may be stored or shown: a URL loses its login and query string."""
-    if "://" not in spec:
-        return spec
-    from wordflip.victims.endpoint import parse_url, public_url
-
-    return public_url(parse_url(spec))
-
-
 def _from_url(spec: str, settings: ModelSettings) -> Victim:
     from wordflip.victims.endpoint import parse_url
     from wordflip.victims.llm import LlmVictim

@@ -62,7 +62,7 @@ class MaskedModel:
             )
         self._model: Any = quantise(self.weights)
         # RoBERTa counts positions from just past its padding id.
-        self._first_position = getattr(self._model.base_model.embeddings, "padding_idx", -1) + 1
+        self._first_position = getattr(self.weights.base_model.embeddings, "padding_idx", -1) + 1
 
     def answer(self, canvases: Sequence[Canvas]) -> list[Answer]:
         """Only canvases of one length share a batch, since padding would change the scores."""
