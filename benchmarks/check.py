@@ -16,14 +16,14 @@ import zlib
 from pathlib import Path
 from statistics import fmean
 
-from wordflip.pretrained import length_batches, load_pretrained
+from common import bare_rate
+
 from wordflip.quality.validity import PASS_MARKS, Judge, Rewrite
 from wordflip.text.articles import repair_article
 from wordflip.text.edits import Edit, apply_edits
 from wordflip.text.inflection import inflect
 from wordflip.text.words import analyse
 
-VICTIM = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 STRAYS = ("of", "to", "and", "is", "that", "it", "with", "was", "by", "have")
 DAMAGE = {
     "Verb deleted": (("VBZ", "VBD", "VBP"), lambda word, rng: ""),
@@ -101,25 +101,18 @@ def report_agreement(sets: dict[str, list[Rewrite]]) -> None:
 
 
 def report_cost(folder: Path) -> None:
-    """CPU time of a check that runs to the end, in batched DistilBERT queries on the same texts."""
+    """The time of a check that runs to the end, in batched DistilBERT queries on the same texts."""
     texts = [row["text"] for row in read_part(folder / "sst2_test.tsv.xz", "report", 2000)]
     rewrites = [Rewrite(t, t.replace(" film ", " movie ", 1)) for t in texts if " film " in t][:72]
-    tokenizer, victim = load_pretrained("AutoModelForSequenceClassification", VICTIM, "cpu")
     judge = Judge("standard", device="cpu")
 
-    def query(batch: list[Rewrite]) -> None:
-        ids = tokenizer([rewrite.edited for rewrite in batch])["input_ids"]
-        for rows in length_batches([len(row) for row in ids]):
-            victim(**tokenizer.pad({"input_ids": [ids[i] for i in rows]}, return_tensors="pt"))
-
     def seconds_each(work, rewrites: list[Rewrite], size: int) -> float:
-        start = time.process_time()
+        start = time.perf_counter()
         for first in range(0, len(rewrites), size):
             work(rewrites[first : first + size])
-        return (time.process_time() - start) / len(rewrites)
+        return (time.perf_counter() - start) / len(rewrites)
 
-    query(rewrites[:8])
-    unit = seconds_each(query, rewrites[8:], 64)
+    unit = 1 / bare_rate([rewrite.edited for rewrite in rewrites])
     print(f"first check, with loading: {seconds_each(judge.judge, rewrites[:1], 1) / unit:.0f}")
     print(f"one check a call: {seconds_each(judge.judge, rewrites[1:8], 1) / unit:.1f}")
     print(f"32 checks a call: {seconds_each(judge.judge, rewrites[8:], 32) / unit:.1f}")

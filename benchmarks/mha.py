@@ -1,88 +1,24 @@
-"""Success, queries, perplexity and acceptance rate of the genetic attack, b-MHA and w-MHA.
+"""What an MHA step's language-model work costs, against scoring its candidates from scratch.
 
-    python benchmarks/mha.py attack sst2 sst2_test.tsv --out runs --rows 1000
-    python benchmarks/mha.py cost sst2_test.tsv
-
-Every recipe attacks the same shuffled rows. The same command continues, also with more --rows.
+python benchmarks/mha.py sst2_test.tsv
 """
 
 import argparse
 import random
 import time
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
 import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-import wordflip
 from wordflip.language.base import branches_of, near
 from wordflip.language.causal import CausalModel
 from wordflip.language.settings import LanguageSettings
-from wordflip.runs.data import DataSettings, load_records, load_rows
-from wordflip.runs.records import ATTACKED
+from wordflip.runs.data import DataSettings, load_rows
 from wordflip.search.language import LOOKAHEAD
-from wordflip.text.words import analyse, count_words
-from wordflip.victims.huggingface import HuggingFaceVictim
-
-SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-# (victim, fewest and most words, MHA's guard). The paper guards its sentiment task alone.
-TASKS = {
-    "sst2": (SENTIMENT, 1, 100, "builtin"),
-    "imdb": (SENTIMENT, 10, 100, "builtin"),
-    "snli": ("cross-encoder/nli-MiniLM2-L6-H768", 1, 100, "off"),
-}
-RECIPES = ("genetic", "b-mha", "w-mha")
-
-
-def attack(args: argparse.Namespace) -> None:
-    model, shortest, longest, guard = TASKS[args.task]
-    rows, records = load_records(args.data, DataSettings())
-    kept = [
-        record
-        for row, record in zip(rows, records, strict=True)
-        if shortest <= count_words(row.text) <= longest
-    ]
-    random.Random(0).shuffle(kept)
-    victim = HuggingFaceVictim.load(model)
-    print("| Recipe | n | Success (95%) | Mean queries | Changed | Perplexity | Acceptance |")
-    print("|---|---|---|---|---|---|---|")
-    for recipe in args.recipes:
-        options = {"vectors": args.vectors} if recipe == "genetic" else {"set": {"guard": guard}}
-        run = wordflip.attack(
-            victim,
-            kept,
-            out=args.out / f"{args.task}-{recipe}-{args.budget}",
-            recipe=recipe,
-            limit=args.rows,
-            budget=args.budget,
-            steer=args.steer,
-            measure="perplexity",
-            **options,
-        )
-        print(f"| {recipe} | {' | '.join(figures(run))} |", flush=True)
-
-
-def figures(run: wordflip.Run) -> list[str]:
-    summary, found = run.summary, run.findings
-    attacked = [record for record in run.results if record.outcome in ATTACKED]
-    low, high = summary.intervals["success_rate"]
-    fewest, most = summary.intervals["mean_queries"]
-    proposals = [record.search.get("proposals", 0) for record in attacked]
-    rates = [record.search.get("acceptance_rate", 0) for record in attacked]
-    before, after = (
-        median([record.measures[name] for record in found if record.measures[name]] or [np.nan])
-        for name in ("original_perplexity", "perplexity")
-    )
-    return [
-        str(summary.attacked),
-        f"{summary.success_rate:.0%} ({low:.0%} to {high:.0%})",
-        f"{summary.mean_queries:.0f} ± {(most - fewest) / 2:.0f}",
-        f"{summary.mean_change_rate:.0%}" if found else "",
-        f"{before:.0f} → {after:.0f}",
-        f"{np.average(rates, weights=proposals):.0%}" if any(proposals) else "",
-    ]
+from wordflip.text.words import analyse
 
 
 def cost(args: argparse.Namespace) -> None:
@@ -120,20 +56,6 @@ def cost(args: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    commands = parser.add_subparsers(required=True)
-    attacking = commands.add_parser("attack")
-    attacking.add_argument("task", choices=TASKS)
-    attacking.add_argument("data", type=Path)
-    attacking.add_argument("--out", type=Path, required=True)
-    attacking.add_argument("--rows", type=int, default=100, help="misclassified ones included")
-    attacking.add_argument("--budget", type=int, default=1500)
-    attacking.add_argument("--recipes", nargs="+", choices=RECIPES, default=RECIPES)
-    attacking.add_argument("--vectors", help="for the genetic attack")
-    attacking.add_argument("--steer", action="store_true", help="search on an int8 copy")
-    attacking.set_defaults(run=attack)
-    costing = commands.add_parser("cost")
-    costing.add_argument("data", type=Path)
-    costing.add_argument("--rows", type=int, default=12)
-    costing.set_defaults(run=cost)
-    arguments = parser.parse_args()
-    arguments.run(arguments)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", type=int, default=12)
+    cost(parser.parse_args())

@@ -8,29 +8,19 @@ scripts/fit_word_fit.py prints cross-validated ones.
 
 import argparse
 import csv
-import time
 from pathlib import Path
 
 import pandas as pd
-import torch
+from common import bare_rate, seconds_of
 
-from wordflip.pretrained import length_batches, load_pretrained
 from wordflip.substitutes.builder import SpaceBuilder
 from wordflip.substitutes.settings import SpaceSettings
 from wordflip.text.sentences import split_sentences
 from wordflip.text.words import analyse
 
-VICTIM = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-
 
 def read_table(path):
     return pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
-
-
-def cpu_seconds(action):
-    started = time.process_time()
-    result = action()
-    return time.process_time() - started, result
 
 
 def agreement(builder, ratings):
@@ -51,24 +41,11 @@ def agreement(builder, ratings):
     )
 
 
-def query_seconds(texts):
-    """One query's time in a bare, well-batched fp32 loop."""
-    tokenizer, model = load_pretrained("AutoModelForSequenceClassification", VICTIM, "cpu")
-
-    def score():
-        for batch in length_batches(list(map(len, tokenizer(texts).input_ids))):
-            model(**tokenizer([texts[i] for i in batch], padding=True, return_tensors="pt"))
-
-    with torch.inference_mode():
-        model(**tokenizer(texts[:8], padding=True, return_tensors="pt"))
-        return cpu_seconds(score)[0] / len(texts)
-
-
 def cost(builder, texts):
-    query = query_seconds(texts)
-    loading, _ = cpu_seconds(lambda: builder.build(["Load the tables and the model."]))
-    lexical, _ = cpu_seconds(lambda: [builder.propose(text, len(text)) for text in texts])
-    fitting, spaces = cpu_seconds(lambda: builder.build(texts))
+    query = 1 / bare_rate(texts)
+    loading, _ = seconds_of(lambda: builder.build(["Load the tables and the model."]))
+    lexical, _ = seconds_of(lambda: [builder.propose(text, len(text)) for text in texts])
+    fitting, spaces = seconds_of(lambda: builder.build(texts))
     editable = sum(word.editable for text in texts for word in analyse(text))
     slots = sum(len(space.slots) for space in spaces)
     print(
@@ -82,7 +59,7 @@ def cost(builder, texts):
     )
     for count in (len(texts) // 10, len(texts) // 10 * 4):
         endless = " ".join(texts[:count]).replace(".", ",")
-        seconds, _ = cpu_seconds(lambda: builder.build([endless]))  # noqa: B023
+        seconds, _ = seconds_of(lambda: builder.build([endless]))  # noqa: B023
         words = len(endless.split())
         print(f"One sentence of {words} tokens: {seconds / query / words:.2f} queries a token")
 
@@ -94,7 +71,6 @@ def main():
     parser.add_argument("--rows", type=int, default=100)
     parser.add_argument("--validity", default="standard", choices=["standard", "strict"])
     arguments = parser.parse_args()
-    torch.set_num_threads(1)
     builder = SpaceBuilder(SpaceSettings(validity=arguments.validity, device="cpu"))
     if arguments.texts:
         cost(builder, read_table(arguments.texts).text[: arguments.rows].tolist())

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from wordflip.errors import InputError
-from wordflip.quality.validity import MEANING_MODEL, Judge, Rewrite
+from wordflip.quality.validity import MEANING_MODEL, Judge, Rewrite, _with_premise
+from wordflip.runs.row import Row
 
 SOUND = [
     Rewrite("The film was very funny.", "The movie was very funny."),
@@ -49,6 +50,12 @@ def test_a_faulty_rewrite_stops_at_the_part_that_fails(judge, part, rewrite):
     (verdict,) = judge.judge([rewrite])
     assert not verdict.valid
     assert list(verdict.scores)[-1] == part
+
+
+def test_an_edited_premise_is_read_before_its_hypothesis():
+    row = Row(0, "A man eats an apple.", context="A man eats fruit.", field=0)
+    rewrite = Rewrite.of(row, "A man eats a pear.")
+    assert _with_premise(rewrite, None) == [(row.text, row.context), (rewrite.edited, row.context)]
 
 
 def test_the_premise_can_tell_near_synonyms_apart(judge):

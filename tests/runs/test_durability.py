@@ -97,7 +97,9 @@ def test_the_limit_may_rise_and_little_else_may_change(project, unbroken):
 
     project.take_calls()
     assert project.run() == (0, "")
-    assert (project.results(), project.take_calls()) == (unbroken, [])
+    assert project.results() == unbroken
+    # Only to see that the model is still the same.
+    assert sum(texts for _, texts in project.take_calls()) == 6
 
 
 @pytest.mark.parametrize("changed", ["model.py", "data.jsonl"])
@@ -163,3 +165,14 @@ def test_files_of_others_are_left_alone(tmp_path, name):
     with pytest.raises(InputError):
         attack_given(model, rows, out=tmp_path)
     assert {path.name: path.read_text() for path in tmp_path.glob("[!.]*")} == {name: "mine"}
+
+
+@pytest.mark.parametrize("limit", [2, 4])
+def test_new_weights_behind_the_same_function_are_refused(tmp_path, limit):
+    rows, model = many_problems(4)
+    attack_given(model, rows, out=tmp_path, limit=2)
+    stored = (tmp_path / "results.jsonl").read_bytes()
+    model.weights["w0"] = model.weights["r0"] = 1.5
+    with pytest.raises(wordflip.InputError, match="it now answers row"):
+        attack_given(model, rows, out=tmp_path, limit=limit)
+    assert (tmp_path / "results.jsonl").read_bytes() == stored

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from wordflip.text.closed_class import word_set
+from wordflip.text.morphology import readings
 
 _COPULAS = word_set("""
     be am is are was were been being 's 're 'm it's that's isn't wasn't aren't weren't
@@ -39,4 +40,6 @@ def is_adjective(forms: Sequence[str], tag: str, tag_before: str, tag_after: str
         return not may_govern and not tag_after.startswith(_OBJECT_TAGS)
     if form in _STIRRED:
         return verb in _COPULAS and not tag_after.startswith(_OBJECT_TAGS)
-    return tag == "JJ" and verb in _COPULAS and tag_after in _CLAUSE_END_TAGS
+    known = readings(form)
+    is_likeliest = tag == "JJ" or (tag == "NN" and "JJ" in known and "NN" not in known)
+    return is_likeliest and verb in _COPULAS and tag_after in _CLAUSE_END_TAGS
