@@ -17,7 +17,7 @@ from wordflip.language.base import branches_of, near
 from wordflip.language.causal import CausalModel
 from wordflip.language.settings import LanguageSettings
 from wordflip.runs.data import DataSettings, load_rows
-from wordflip.search.language import LOOKAHEAD
+from wordflip.search.language import SAMPLING_REACH, Reach
 from wordflip.text.words import analyse
 
 
@@ -26,10 +26,10 @@ def cost(args: argparse.Namespace) -> None:
     settings, rng = LanguageSettings(device="cpu"), random.Random(0)
     models, plain = settings.make_language_model(), CausalModel(settings.language_model, "cpu")
 
-    def step(left: str, right: str, lookahead: int | None = LOOKAHEAD) -> list[str]:
+    def step(left: str, right: str, reach: Reach | None = SAMPLING_REACH) -> list[str]:
         (scores,) = models.suggest([near(left, right)])
         texts = [left + models.words[index] + right for index in np.argsort(-scores)[:30]]
-        models.score([branches_of(texts, lookahead)])
+        models.score([branches_of(texts, reach)])
         return texts
 
     def from_scratch(texts: list[str]) -> None:

@@ -7,7 +7,7 @@ from wordflip.errors import InputError
 from wordflip.language.base import Branches, Gap, branches_of
 from wordflip.language.causal import CausalModel
 from wordflip.language.settings import LanguageSettings
-from wordflip.search.language import LOOKAHEAD
+from wordflip.search.language import SAMPLING_REACH
 
 TEXT = "the story moves {} along , and the cast does what it can with a script that has no ideas ."
 
@@ -49,7 +49,7 @@ def test_a_step_costs_under_half_of_scoring_its_candidates_from_scratch(models):
     with FlopCounterMode(display=False) as step:
         (scores,) = models.suggest([Gap(*TEXT.split("{}"))])
         texts = [TEXT.format(models.words[index]) for index in np.argsort(-scores)[:30]]
-        models.score([branches_of(texts, LOOKAHEAD)])
+        models.score([branches_of(texts, SAMPLING_REACH)])
     with FlopCounterMode(display=False) as one_text:
         from_scratch(models, texts[0])
     assert step.get_total_flops() < 30 * one_text.get_total_flops() / 2
@@ -62,7 +62,7 @@ def test_a_model_that_reads_both_ways_is_refused():
 
 def test_only_the_surroundings_of_an_edit_are_read():
     texts = [f"{'far ' * 500}a {word} one two three four" for word in ("bigger", "larger")]
-    left, continuations, ends = branches_of(texts, 2)
-    assert (len(left.split()), continuations) == (24, (" bigger one two", " larger one two"))
+    left, continuations, ends = branches_of(texts, (5, 2))
+    assert (len(left.split()), continuations) == (5, (" bigger one two", " larger one two"))
     assert not ends
-    assert branches_of(["so so .", "so ."], 2) == Branches("so", (" so .", " ."), ends=True)
+    assert branches_of(["so so .", "so ."], (5, 2)) == Branches("so", (" so .", " ."), ends=True)

@@ -49,7 +49,7 @@ _HARDENING = Group(
         "eval_rows": Option(int, "N", "How many of those are attacked. Default 300."),
         "attack_rows": Option(int, "N", "Rows attacked in a round. Default 100; paper: 10%."),
         "examples": Option(str, "PATH", "Approved edits: a rated study, or a table with 'edited'."),
-        "epochs": Option(int, "N", "Rounds, of an epoch each. Default 8; 3 for a transformer."),
+        "epochs": Option(int, "N", "Rounds, of an epoch each. Default 5; 3 for a transformer."),
         "learning_rate": _LEARNING_RATE,
         "base": Option(str, "MODEL", "For paper: the encoder that a transformer started from."),
     },

@@ -9,10 +9,10 @@ import numpy as np
 
 from wordflip.engine.settings import Settings
 from wordflip.errors import InputError
-from wordflip.language.base import LanguageModel, branches_of, near
+from wordflip.language.base import Branches, LanguageModel, branches_of, near
 from wordflip.language.guard import Guard
 from wordflip.search.genetic import Genetic
-from wordflip.search.language import LOOKAHEAD, Suggest
+from wordflip.search.language import FILTER_REACH, Suggest
 from wordflip.search.mha import MetropolisHastings
 from wordflip.search.mha.stretches import is_common_word, open_space
 from wordflip.substitutes.admissible import is_offensive
@@ -72,21 +72,26 @@ class FilteredBuilder(GuidedBuilder):
         given: Sequence[Given | None] | None = None,
         visible: Sequence[int | None] | None = None,
     ) -> list[Space]:
-        return [
-            replace(space, slots=tuple(self._filter(space.text, slot) for slot in space.slots))
-            for space in super().build(texts, given, visible)
-        ]
+        return [self._filter(space) for space in super().build(texts, given, visible)]
 
-    def _filter(self, text: str, slot: Slot) -> Slot:
-        if len(slot.substitutes) <= (self.keep or 0):
-            return slot
-        left, right = near(text[: slot.start], text[slot.end :])
-        moved = replace(slot, start=len(left), end=len(left) + len(slot.word))
-        local = Space(left + slot.word + right, (moved,))
-        texts = [local.render([choice + 1]) for choice in range(len(slot.substitutes))]
-        (fluency,) = self.language.score([branches_of(texts, LOOKAHEAD)])
-        kept = sorted(np.argsort(-fluency, kind="stable")[: self.keep])
-        return replace(slot, substitutes=tuple(slot.substitutes[index] for index in kept))
+    def _filter(self, space: Space) -> Space:
+        crowded = [slot for slot in space.slots if len(slot.substitutes) > (self.keep or 0)]
+        scores = self.language.score([_branches(space.text, slot) for slot in crowded])
+        thinned = {}
+        for slot, fluency in zip(crowded, scores, strict=True):
+            kept = sorted(np.argsort(-fluency, kind="stable")[: self.keep])
+            thinned[slot.start] = replace(
+                slot, substitutes=tuple(slot.substitutes[i] for i in kept)
+            )
+        return replace(space, slots=tuple(thinned.get(slot.start, slot) for slot in space.slots))
+
+
+def _branches(text: str, slot: Slot) -> Branches:
+    left, right = near(text[: slot.start], text[slot.end :])
+    moved = replace(slot, start=len(left), end=len(left) + len(slot.word))
+    local = Space(left + slot.word + right, (moved,))
+    texts = [local.render([choice + 1]) for choice in range(len(slot.substitutes))]
+    return branches_of(texts, FILTER_REACH)
 
 
 class OpenBuilder(GuidedBuilder):

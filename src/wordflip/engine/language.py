@@ -19,7 +19,7 @@ class LanguageAnswers:
         self._suggested: dict[Suggest, dict[str, float]] = {}
 
     def fluency(self, request: Fluency) -> Task[list[Floats]]:
-        asked = [branches_of(texts, request.lookahead) for texts in request.groups]
+        asked = [branches_of(texts, request.reach) for texts in request.groups]
         new = list(dict.fromkeys(filter(None, map(self._unknown, asked))))
         if new:
             answers = yield Job(self._ledger.services.fluency, new)

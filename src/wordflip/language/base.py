@@ -45,22 +45,23 @@ class LanguageModel(Protocol):
         """log LM(continuation | left), with the end of the text if it `ends`."""
 
 
-def branches_of(texts: Sequence[str], lookahead: int | None) -> Branches:
-    """Cut texts at the word where they part. With a `lookahead`, drop what is far from there."""
+def branches_of(texts: Sequence[str], reach: tuple[int, int] | None) -> Branches:
+    """Cut texts at the word where they part. A `reach` keeps that many words on each side."""
     split = [_SPACED_WORD.findall(text) for text in texts]
     shared = _shared_length(split)
     left, rests = "".join(split[0][:shared]), [words[shared:] for words in split]
-    if lookahead is None:
+    if reach is None:
         return Branches(left, tuple(map("".join, rests)), ends=True)
-    dropped = max(_shared_length([rest[::-1] for rest in rests]) - lookahead, 0)
+    before, after = reach
+    dropped = max(_shared_length([rest[::-1] for rest in rests]) - after, 0)
     continuations = tuple("".join(rest[: len(rest) - dropped]) for rest in rests)
-    return Branches(near(left, "").left, continuations, ends=not dropped)
+    return Branches(near(left, "", before).left, continuations, ends=not dropped)
 
 
-def near(left: str, right: str) -> Gap:
+def near(left: str, right: str, words: int = _NEAR_WORDS) -> Gap:
     """A gap's surroundings, so that a step costs no more in a long text."""
-    before = _SPACED_WORD.findall(left[-_NEAR_CHARACTERS:])[-_NEAR_WORDS:]
-    after = _SPACED_WORD.findall(right[:_NEAR_CHARACTERS])[:_NEAR_WORDS]
+    before = _SPACED_WORD.findall(left[-_NEAR_CHARACTERS:])[-words:]
+    after = _SPACED_WORD.findall(right[:_NEAR_CHARACTERS])[:words]
     return Gap("".join(before), "".join(after))
 
 

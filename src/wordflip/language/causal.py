@@ -77,10 +77,18 @@ class CausalModel:
     def score(self, batch: Sequence[Branches]) -> list[LogProbabilities]:
         owned = [(index, tree) for index, each in enumerate(batch) for tree in self._trees(each)]
         totals = [np.zeros(len(each.continuations)) for each in batch]
-        for (index, tree), states in zip(owned, self._read([t for _, t in owned]), strict=True):
-            if tree.predictions:
-                branches, nodes, tokens = np.array(tree.predictions).T
-                np.add.at(totals[index], branches, self._log_chances(states, nodes, tokens))
+        states = self._read([tree for _, tree in owned])
+        starts = np.cumsum([0, *map(len, states)]).tolist()
+        wanted = [
+            (index, branch, start + node, token)
+            for (index, tree), start in zip(owned, starts, strict=False)
+            for branch, node, token in tree.predictions
+        ]
+        if wanted:
+            _, _, nodes, tokens = np.array(wanted).T
+            chances = self._log_chances(torch.cat(states), nodes, tokens)
+            for (index, branch, _, _), chance in zip(wanted, chances.tolist(), strict=True):
+                totals[index][branch] += chance
         return totals
 
     def _prefix(self, left: str) -> list[int]:
@@ -115,7 +123,7 @@ class CausalModel:
     def _log_chances(
         self, states: torch.Tensor, nodes: np.ndarray, tokens: np.ndarray
     ) -> LogProbabilities:
-        """The head is as dear as the rest of a small model, so the prefix never goes through it."""
+        """The head is as dear as the rest of a small model: it takes all trees, but no prefix."""
         needed, rows = np.unique(nodes, return_inverse=True)
         chances = np.zeros(len(nodes))
         for first in range(0, len(needed), _HEAD_ROWS):

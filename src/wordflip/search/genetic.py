@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from wordflip.search.language import Fluency
+from wordflip.search.language import FILTER_REACH, Fluency
 from wordflip.search.points import origin, slot_variants, trim_to_cap, valid_fitness
 from wordflip.search.protocol import Floats, Points, Problem, Request, Score, Scores, Search, Steps
 
@@ -68,7 +68,8 @@ def _most_fluent(
 ) -> Generator[Request, Any, list[Points]]:
     crowded = [index for index, block in enumerate(blocks) if len(block) > keep]
     texts = [[problem.space.render(point) for point in blocks[i].tolist()] for i in crowded]
-    fluency: dict[int, Floats] = dict(zip(crowded, (yield Fluency(texts)), strict=True))
+    scores: list[Floats] = yield Fluency(texts, FILTER_REACH)
+    fluency = dict(zip(crowded, scores, strict=True))
     return [
         block[np.argsort(-fluency[index], kind="stable")[:keep]] if index in fluency else block
         for index, block in enumerate(blocks)

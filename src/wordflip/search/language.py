@@ -5,20 +5,26 @@ from dataclasses import dataclass
 
 from wordflip.search.protocol import Request
 
-LOOKAHEAD = 3
-"""Words after an edit that are read by default. Later ones hardly depend on it."""
+Reach = tuple[int, int]
+"""How many words before an edit, and how many after it, a language model reads."""
+
+SAMPLING_REACH = (24, 3)
+"""Later words hardly depend on the edit."""
+
+FILTER_REACH = (4, 1)
+"""For ranking one word's neighbours. Alzantot et al.'s code reads the word before it alone."""
 
 
 @dataclass(frozen=True)
 class Fluency(Request):
     """For each group of texts that differ in one place, log LM(x) up to a constant of the group.
 
-    Answered with an array per group. Only the surroundings of that place are read, as far as
-    `lookahead` words after it; with None, the whole text and its end.
+    Answered with an array per group. Only the words within `reach` of that place are read; with
+    None, the whole text and its end.
     """
 
     groups: Sequence[Sequence[str]]
-    lookahead: int | None = LOOKAHEAD
+    reach: Reach | None
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Learner(ABC):
 
 
 class RecurrentLearner(Learner):
-    epochs, patience, rounds, learning_rate = 20, 3, 8, 2e-3
+    epochs, patience, rounds, learning_rate = 20, 3, 5, 2e-3
 
     def __init__(self, victim: RecurrentVictim) -> None:
         self._victim = victim

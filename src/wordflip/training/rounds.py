@@ -18,7 +18,9 @@ from wordflip.training.splits import Splits
 from wordflip.training.swaps import harmful_versions
 from wordflip.victims.base import WhiteBoxVictim
 
-_CONSISTENCY = 4.0
+_CONSISTENCY = 1.0
+"""More buys little more robustness, and at 4 it costs a BiLSTM four points of accuracy."""
+
 _CLEAN_TOLERANCE = 0.01
 _CLEAN_PRICE = 3.0
 """Past the tolerance, a point of clean accuracy is worth this many points under attack."""
@@ -61,7 +63,11 @@ class Rounds:
         targets = cycle(distinct)
         start = self._assess(findings=0)
         rounds, kept = [start], self._trainer.snapshot()
-        best = partial(max, key=lambda each: _merit(each, start))
+
+        def best() -> Round:
+            # On few validation rows many rounds tie, and the latest has seen the most attacks.
+            return max(reversed(rounds), key=lambda each: _merit(each, start))
+
         for number in range(1, count + 1):
             attacked = list(islice(targets, min(rows_per_round, len(distinct))))
             victim = self._learner.victim()
@@ -70,7 +76,7 @@ class Rounds:
             self._train(victim, f"Round {number}: training")
             with self._trainer.averaged():
                 rounds.append(latest := self._assess(len(found)))
-                if best(rounds) is latest:
+                if best() is latest:
                     kept = self._trainer.snapshot()
             self._progress.say(
                 f"Round {number}: {len(found)} findings in {len(attacked)} rows; validation "
@@ -78,7 +84,7 @@ class Rounds:
                 f"under swaps {latest.accuracy_under_swaps:.1%} ({start.accuracy_under_swaps:.1%})"
             )
         self._trainer.restore(kept)
-        best(rounds).kept = True
+        best().kept = True
         return rounds
 
     def _train(self, victim: WhiteBoxVictim, title: str) -> None:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import PositiveInt
 
-from wordflip.search.language import LOOKAHEAD
+from wordflip.search.language import SAMPLING_REACH
 from wordflip.search.mha.chain import Chain
 from wordflip.search.mha.drafts import Drafts
 from wordflip.search.protocol import Problem, Search, Steps
@@ -28,9 +28,9 @@ class MetropolisHastings(Search):
     """Whose sentiment words stay put: `builtin`, `sentiwordnet`, a path to it, or `off`."""
 
     def chain(self, problem: Problem) -> Chain:
-        lookahead = None if self.exact else LOOKAHEAD
+        reach = None if self.exact else SAMPLING_REACH
         drafts = Drafts(problem.space, problem.max_edits)
-        return Chain(drafts, self.candidates, self.white_box, self.exact, lookahead)
+        return Chain(drafts, self.candidates, self.white_box, self.exact, reach)
 
     def run(self, problem: Problem) -> Steps:
         chain = self.chain(problem)

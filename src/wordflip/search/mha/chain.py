@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from wordflip.search.language import Cosines, Fluency, Suggest
+from wordflip.search.language import Cosines, Fluency, Reach, Suggest
 from wordflip.search.mha.drafts import Drafts, Place, State
 from wordflip.search.points import valid_fitness
 from wordflip.search.protocol import Floats, Request, ScoreEdits, Scores
@@ -51,7 +51,7 @@ class Chain:
 
     white_box: bool
     exact: bool
-    lookahead: int | None
+    reach: Reach | None
     found: bool = False
     """Whether the engine holds a finding."""
 
@@ -149,7 +149,7 @@ class Chain:
         target = np.log(np.maximum(valid_fitness(scores), _LEAST_FITNESS))
         if not self.found:
             texts = [self.drafts.render(each) for each in states]
-            target += (yield Fluency([texts], self.lookahead))[0]
+            target += (yield Fluency([texts], self.reach))[0]
         return Proposal(others, target[1:] - target[0])
 
 
