@@ -51,7 +51,7 @@ _RESOURCES = (
         "sentiwordnet",
         "SentiWordNet 3.0 (Baccianella et al. 2010)",
         "https://raw.githubusercontent.com/aesuli/SentiWordNet/master/data/SentiWordNet_3.0.0.txt",
-        "the search setting that takes it",
+        "--set guard",
         last_record=b"v\t02772310\t",
     ),
     Resource(
