@@ -28,7 +28,7 @@ OUTPUT = Path(__file__).parents[1] / "src/wordflip/substitutes/fit/data/weights.
 FOLDS = 5
 # Swords rates nearly every good substitute, so one that it leaves out is most likely bad.
 UNRATED_WEIGHT = 0.4
-CLOSE_LIST_FEATURES = ["close", "nearly_close"]
+LIST_FEATURES = ["close", "nearly_close", "usual", "unusual", "usual_back"]
 
 
 def fit(features, share):
@@ -118,8 +118,8 @@ def main():
     acceptable_count = (ratings.share > 0.5).sum()
     print(f"{acceptable_count} acceptable single words. By threshold:")
     report(pairs, features, acceptable_count)
-    print("Scoring without the list of close synonyms:")
-    report(pairs, features.drop(columns=CLOSE_LIST_FEATURES), acceptable_count)
+    print("Scoring without the model-written lists:")
+    report(pairs, features.drop(columns=LIST_FEATURES), acceptable_count)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ from wordflip import InputError
 from wordflip.engine.settings import JudgeSettings
 from wordflip.quality.validity import Verdict
 from wordflip.search.protocol import Score, Search
+from wordflip.substitutes.builder import SpaceBuilder
+from wordflip.substitutes.space import Slot, Space, Substitute
 from wordflip.victims.base import Victim
 
 
@@ -158,7 +160,30 @@ def test_a_rejected_flip_goes_back_to_the_search(judge, search):
     (record,) = attack_given(model, data, search=search, validity="standard").results
     assert record.adversarial == "a y z d e f g h"
     assert record.rejected_flips == len(judge.judged) - 1 > 0
-    assert record.validity == {"score": 0.5, "meaning": 0.7}
+    assert record.validity == {"score": 0.5, "meaning": 0.7, "word_fit": 1.0}
+
+
+@pytest.mark.parametrize(
+    ("fits", "score", "outcome"),
+    [
+        ((0.5, 0.9), 0.5, "flipped"),
+        ((0.3, 0.9), 0.7, "not_found"),
+        ((0.3, 0.9), 0.8, "flipped"),
+        ((0.3, 0.4), 1.0, "not_found"),
+    ],
+)
+def test_doubtful_swaps_need_a_surer_judge(judge, monkeypatch, fits, score, outcome):
+    slots = tuple(
+        Slot(start, start + 1, old, None, (Substitute(new, new, fit),))
+        for start, old, new, fit in zip((0, 2), "cd", "yz", fits, strict=True)
+    )
+    monkeypatch.setattr(SpaceBuilder, "build", lambda _, texts, *rest: [Space(texts[0], slots)])
+    judge.judge = lambda rewrites: [Verdict(True, score, {})] * len(rewrites)
+    model = Linear({"y": -1.2, "z": -1.2}, 2.0)
+    data = [row("c d e f g h i j", p0="y")]
+    (record,) = attack_given(model, data, validity="standard").results
+    assert record.outcome == outcome
+    assert outcome == "not_found" or record.validity["word_fit"] == fits[0]
 
 
 def test_checks_are_bounded_and_invalid_flips_prove_nothing(judge):

@@ -1,5 +1,5 @@
 import pytest
-from toys import attack_given, many_problems
+from toys import Linear, attack_given, many_problems
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +40,9 @@ def test_bare_labels_find_most_of_what_scores_do(problems):
     with_scores = attack_given(model, rows).summary.flipped
     model.label_only = True
     assert attack_given(model, rows, budget=1000).summary.flipped >= 0.9 * with_scores > 0
+
+
+def test_a_small_space_is_finished_for_a_proof():
+    row = {"text": "a b c", "label": "good", "substitutes": {0: [f"w{n}" for n in range(63)]}}
+    (record,) = attack_given(Linear({"w0": 0.1}, 9.0), [row]).results
+    assert (record.outcome, record.queries) == ("robust", 64)

@@ -91,8 +91,8 @@ def test_a_round_that_sells_clean_accuracy_is_not_kept():
 
 def test_the_old_weights_stay_if_training_only_harms(bilstm, reviews, given, tmp_path, monkeypatch):
     def wreck(self, victim, title):
-        for weight in victim.network.parameters():
-            weight.data.zero_()
+        for weight in victim.network.head.parameters():
+            weight.data.mul_(-10)
 
     monkeypatch.setattr(Rounds, "_train", wreck)
     result = wordflip.harden(bilstm, reviews, out=tmp_path / "m", epochs=1, attack_rows=1, **given)

@@ -130,7 +130,8 @@ class Attacker:
 
     def _search(self, ledger: Ledger, rng: np.random.Generator, record: Record) -> Task[None]:
         (space,) = yield Job(self.services.spaces, [ledger.row])
-        driver = Driver(ledger, space)
+        ledger.space = space
+        driver = Driver(ledger)
         record.editable_words, record.space_size = len(space.slots), driver.space_size
         if driver.space_size == 1:
             record.outcome = "no_candidates"

@@ -21,7 +21,6 @@ from wordflip.search.protocol import (
     Steps,
     SwapTraits,
 )
-from wordflip.substitutes.space import Space
 from wordflip.text.edits import Edit, apply_edits, count_changes
 
 Swaps = tuple[tuple[int, int], ...]
@@ -35,10 +34,10 @@ _TINY_SPACE = 16
 
 
 class Driver:
-    def __init__(self, ledger: Ledger, space: Space) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
-        self.space = space
-        self.space_size = space.count_texts(ledger.max_edits)
+        self.space = ledger.space
+        self.space_size = self.space.count_texts(ledger.max_edits)
         self.gradients = 0
         self._language = LanguageAnswers(ledger)
         self._points: dict[Swaps, Entry] = {(): ledger.original}

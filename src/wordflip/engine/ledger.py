@@ -9,8 +9,9 @@ import numpy as np
 from wordflip.engine.goal import Goal, stack_scores
 from wordflip.engine.scheduler import Job, Task
 from wordflip.engine.services import Services
-from wordflip.quality.validity import Rewrite
+from wordflip.quality.validity import PASS_MARKS, Rewrite
 from wordflip.runs.row import Row
+from wordflip.substitutes.space import Space
 from wordflip.text.edits import Edit, apply_edits, count_changes
 from wordflip.victims.base import Probabilities
 
@@ -19,6 +20,9 @@ NOISE_TOLERANCE = 0.02
 
 _ESTIMATE_SLACK = 0.4
 """An estimated margin this close to a flip is put to the real model."""
+
+_DOUBTFUL_FIT = 0.45
+"""A swap that fits less well than this, and flips the model, has often changed the meaning."""
 
 
 class NoisyModelError(Exception):
@@ -60,6 +64,7 @@ class Ledger:
         self.goal = goal
         self.max_edits = max_edits
         self.services = services
+        self.space = Space(row.text, ())
         self.steered = False
         self.best: Finding | None = None
         self.queries_to_first_flip: int | None = None
@@ -131,21 +136,30 @@ class Ledger:
             text = apply_edits(self.row.text, edits)
             yield from self.recheck([entry], [text])
             if entry.margin > 0:
-                validity = yield from self._judge(entry, text)
+                validity = yield from self._judge(entry, text, edits)
                 if not entry.rejected:
                     self.best = Finding(tuple(edits), changes, entry.scores, validity)
                     self.queries_to_first_flip = self.queries_to_first_flip or entry.query
 
-    def _judge(self, entry: Entry, text: str) -> Task[dict[str, float] | None]:
+    def _judge(
+        self, entry: Entry, text: str, edits: Sequence[Edit]
+    ) -> Task[dict[str, float] | None]:
+        """One doubtful swap calls for the strict pass mark, and two are too many."""
         if self.services.judge is None:
             return None
-        if self.checks == self.services.settings.max_checks:
-            raise BudgetSpentError
-        self.checks += 1
-        (verdict,) = yield Job(self.services.judge, [Rewrite.of(self.row, text)])
-        entry.rejected = not verdict.valid
-        self.rejected_flips += entry.rejected
-        return {"score": verdict.score, **verdict.scores}
+        fits = self.space.scores_of(edits)
+        doubtful = sum(fit < _DOUBTFUL_FIT for fit in fits)
+        if doubtful < 2:
+            if self.checks == self.services.settings.max_checks:
+                raise BudgetSpentError
+            self.checks += 1
+            (verdict,) = yield Job(self.services.judge, [Rewrite.of(self.row, text)])
+            if verdict.valid and (not doubtful or verdict.score >= PASS_MARKS["strict"]):
+                word_fit = round(min(fits, default=1.0), 3)
+                return {"score": verdict.score, **verdict.scores, "word_fit": word_fit}
+        entry.rejected = True
+        self.rejected_flips += 1
+        return None
 
 
 def disagree(first: Probabilities, second: Probabilities) -> bool:

@@ -11,7 +11,7 @@ from wordflip.substitutes.hownet import SememeLexicon
 from wordflip.substitutes.polarity import antonyms, are_opposed, negated_words, valence
 from wordflip.substitutes.prior import features, prior
 from wordflip.substitutes.relations import Link, field_vector, related_words
-from wordflip.substitutes.thesaurus import close_synonyms, listed_with, thesauri_fingerprint
+from wordflip.substitutes.thesaurus import listed_with, thesauri_fingerprint, vouched_for
 from wordflip.substitutes.vectors import shipped_vectors
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.inflection import inflect
@@ -24,7 +24,7 @@ _SEMEME_LIMITS = (20, 0.02)
 _MIXED_LIMITS = (60, 0.01)
 # Sememe lexicons do not rank senses, so a link counts as one between middling senses in WordNet.
 _SEMEME_STRENGTH = 0.05
-# The same for the two thesauri: the broad one says little, and the narrow one much.
+# The same for the thesauri: the broad one says little, and the narrow ones much.
 _BROAD_STRENGTH, _CLOSE_STRENGTH = 0.01, 0.3
 _NEIGHBOURS = 200
 _MIN_NEIGHBOUR_COSINE = 0.4
@@ -93,7 +93,7 @@ class LexicalSource:
 
 def _add_thesauri(lemma: str, pos: str, links: dict[str, Link]) -> None:
     broad = [other for other in listed_with(lemma) if load_wordnet().offers(other, pos)]
-    close = sorted(close_synonyms(lemma, pos))
+    close = sorted(vouched_for(lemma, pos))
     for others, strength in ((broad, _BROAD_STRENGTH), (close, _CLOSE_STRENGTH)):
         for other in others:
             link = links.setdefault(other, Link())

@@ -54,6 +54,16 @@ class Space:
                 return None
         return sum(by_edits)
 
+    def scores_of(self, edits: Sequence[Edit]) -> list[float]:
+        """The score of each substitute that these edits put in."""
+        made = {(edit.start, edit.new) for edit in edits}
+        return [
+            each.score
+            for slot in self.slots
+            for each in slot.substitutes
+            if (slot.start, each.word) in made
+        ]
+
     def edits(self, point: Sequence[int]) -> tuple[Edit, ...]:
         """The point's replacements and the a/an repairs that they need, in text order."""
         return tuple(

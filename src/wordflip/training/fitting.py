@@ -74,6 +74,10 @@ class Trainer:
         for weight, saved in zip(self._weights, snapshot, strict=True):
             weight.detach().copy_(saved)
 
+    def mix_in(self, snapshot: Sequence[Tensor], share: float) -> None:
+        for weight, saved in zip(self._weights, snapshot, strict=True):
+            weight.detach().lerp_(saved, share)
+
     def _update_average(self) -> None:
         self._averaged += 1
         share = (_RECENCY + 1) / (self._averaged + _RECENCY)

@@ -21,6 +21,9 @@ from wordflip.victims.base import WhiteBoxVictim
 _CONSISTENCY = 1.0
 """More buys little more robustness, and at 4 it costs a BiLSTM four points of accuracy."""
 
+_SHARE_OF_START = 0.3
+"""Mixing the first weights back in keeps clean accuracy (Wortsman et al., 2022)."""
+
 _CLEAN_TOLERANCE = 0.01
 _CLEAN_PRICE = 3.0
 """Past the tolerance, a point of clean accuracy is worth this many points under attack."""
@@ -62,7 +65,8 @@ class Rounds:
         distinct = shuffle_distinct(self._splits.training, self._rng)
         targets = cycle(distinct)
         start = self._assess(findings=0)
-        rounds, kept = [start], self._trainer.snapshot()
+        rounds = [start]
+        kept = first = self._trainer.snapshot()
 
         def best() -> Round:
             # On few validation rows many rounds tie, and the latest has seen the most attacks.
@@ -75,6 +79,7 @@ class Rounds:
             self.found += found
             self._train(victim, f"Round {number}: training")
             with self._trainer.averaged():
+                self._trainer.mix_in(first, _SHARE_OF_START)
                 rounds.append(latest := self._assess(len(found)))
                 if best() is latest:
                     kept = self._trainer.snapshot()

@@ -9,13 +9,14 @@ from wordflip.search.points import all_points
 from wordflip.search.protocol import Problem, Score, Scores, Search, Steps, SwapTraits
 
 _LABEL_ONLY_BUDGET = 1000
+_SMALL_SPACE = 64
 
 
 class Bayes(Search):
     """A Gaussian process, primed with what is known for free, picks each next text.
 
-    It stops by itself: a budget is only a cap. The exception is a space that the budget can finish,
-    which is worth a proof.
+    It stops by itself: a budget is only a cap. The exception is a space that is small or that the
+    budget can finish, which is worth a proof.
     """
 
     exploration: NonNegativeFloat = 1.5
@@ -51,7 +52,8 @@ class Bayes(Search):
             ):
                 optimiser.learn(texts, (yield Score(prior.points(texts))))
             found = optimiser.found
-            finish = size is not None and size <= max(1.5 * optimiser.queries, problem.budget or 0)
+            affordable = max(_SMALL_SPACE, 1.5 * optimiser.queries, problem.budget or 0)
+            finish = size is not None and size <= affordable
         if finish and not found:
             for points in all_points(problem.space.sizes, problem.max_edits, chunk=16):
                 scores: Scores = yield Score(points)

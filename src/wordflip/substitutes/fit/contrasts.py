@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wordflip.substitutes.candidates import Candidate
 from wordflip.substitutes.polarity import valence
-from wordflip.substitutes.thesaurus import close_synonyms, listed_with
+from wordflip.substitutes.thesaurus import listed_with, vouched_for
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.morphology import readings
 from wordflip.text.words import Word
@@ -26,7 +26,7 @@ def keeps_meaning(word: Word, candidate: Candidate) -> bool:
     own, theirs = (_places().get((lemma, word.pos), {}) for lemma in (word.lemma, candidate.lemma))
     if shared := own.keys() & theirs.keys():
         return all(own[line].group == theirs[line].group for line in shared)
-    if candidate.lemma in close_synonyms(word.lemma, word.pos):
+    if candidate.lemma in vouched_for(word.lemma, word.pos):
         return True
     return (
         not any(place.closed for place in own.values())

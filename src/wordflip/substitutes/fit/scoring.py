@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 
 from wordflip.substitutes.fit.reading import Option
-from wordflip.substitutes.thesaurus import close_synonyms, listed_with
+from wordflip.substitutes.thesaurus import close_synonyms, listed_with, usual_substitutes
 from wordflip.substitutes.wordnet import load_wordnet
 from wordflip.text.words import Word
 
@@ -20,6 +20,7 @@ def skim_features(word: Word, option: Option) -> dict[str, float]:
     candidate, evidence = option.candidate, option.evidence
     # The chance of a first piece, such as "un", says little about a word of several pieces.
     whole = 1 - evidence["split"]
+    usual = usual_substitutes(word.lemma, word.pos)
     return {
         "bias": 1.0,
         "verb": word.pos == "verb",
@@ -31,6 +32,8 @@ def skim_features(word: Word, option: Option) -> dict[str, float]:
         "sister": "sister" in candidate.relations,
         "thesaurus": candidate.lemma in listed_with(word.lemma),
         "close": candidate.lemma in close_synonyms(word.lemma, word.pos),
+        "usual": candidate.lemma in (usual or ()),
+        "unusual": usual is not None and candidate.lemma not in usual,
         "unlinked": not candidate.sense_share,
         "split": evidence["split"],
         "seen": whole * evidence["seen"],
@@ -48,6 +51,7 @@ def probe_features(word: Word, option: Option) -> dict[str, float]:
         "nearly_close": not close_synonyms(word.lemma, word.pos).isdisjoint(
             close_synonyms(lemma, word.pos)
         ),
+        "usual_back": word.lemma in (usual_substitutes(lemma, word.pos) or ()),
         "mutual": own.get(lemma, False),
         "overlap": len(own.keys() & theirs.keys()) / (min(len(own), len(theirs)) + 5),
         "polysemy": math.log1p(len(wordnet.senses(lemma, word.pos or ""))),

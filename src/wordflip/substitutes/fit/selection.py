@@ -16,12 +16,13 @@ from wordflip.substitutes.fit.reading import Option, Options, probe, skim
 from wordflip.substitutes.fit.scoring import chance, probe_features, shipped_weights, skim_features
 from wordflip.substitutes.fit.usage import is_fixed, suits_neighbours
 from wordflip.substitutes.polarity import is_sentiment_word
-from wordflip.substitutes.thesaurus import thesauri_fingerprint
+from wordflip.substitutes.thesaurus import thesauri_fingerprint, vouched_for
 from wordflip.text.words import Word
 
 DEFAULT_MODEL = "distilbert/distilbert-base-uncased"
 THRESHOLDS = {"standard": 0.27, "strict": 0.55}
 _SENTIMENT_MARGIN = 0.1
+_VERB_MARGIN = 0.12
 _SHORTLIST = 10
 _MIN_SKIM_CHANCE = 0.15
 # Falls in log chance past which no other evidence helps: of the word that follows, and of the
@@ -128,6 +129,9 @@ def is_idiomatic(option: Option) -> bool:
 
 
 def extra_caution(word: Word, candidate: Candidate) -> float:
-    """A near miss on a word that praises or blames is likelier to change a text's true label."""
+    """A near miss on a word that praises or blames is likelier to change a text's true label, and
+    one on a verb to break the sentence.
+    """
     evaluative = is_sentiment_word(word.lemma) or is_sentiment_word(candidate.lemma)
-    return _SENTIMENT_MARGIN if evaluative else 0.0
+    odd_verb = word.pos == "verb" and candidate.lemma not in vouched_for(word.lemma, word.pos)
+    return max(evaluative * _SENTIMENT_MARGIN, odd_verb * _VERB_MARGIN)
