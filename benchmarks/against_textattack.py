@@ -35,7 +35,6 @@ WORDFLIP = {
     "wordflip, default": [],
     "wordflip, default, no cap": ["--max-change", "1"],
     "wordflip, sememe-pso": ["--recipe", "sememe-pso"],
-    "wordflip, sememe-pso, no cap": ["--recipe", "sememe-pso", "--max-change", "1"],
 }
 
 

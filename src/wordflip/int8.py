@@ -1,7 +1,7 @@
 """An int8 copy of a model for the CPU.
 
-Its answers do not depend on the rest of the batch, provided that the batch is not padded
-(`length_batches(..., max_padding=0)`): rounding magnifies the float noise that padding brings.
+Its answers do not depend on the rest of the batch, provided that a text's padding does not:
+rounding magnifies the float noise that padding brings.
 """
 
 import copy

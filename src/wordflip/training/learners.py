@@ -90,7 +90,7 @@ class _TrainableVictim(HuggingFaceVictim):
     def logits(self, inputs: Sequence[Input]) -> Tensor:
         order, parts = [], []
         with first_token_only(self.model):
-            for batch, tensors in self._batches(self._encode(inputs), self._pads):
+            for batch, tensors in self._batches(self._encode(inputs)):
                 order += batch
                 parts.append(self._logits(self.model, tensors))
         return torch.cat(parts)[np.argsort(order)]

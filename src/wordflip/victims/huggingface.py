@@ -17,6 +17,7 @@ from wordflip.pretrained import first_token_only, length_batches, load_pretraine
 from wordflip.victims.base import GradientQuery, Input, Probabilities, Vectors, WhiteBoxVictim
 
 _NO_LIMIT = 1_000_000
+_LENGTH_STEP = 4
 
 
 class HuggingFaceVictim(WhiteBoxVictim):
@@ -60,10 +61,10 @@ class HuggingFaceVictim(WhiteBoxVictim):
         return cls(model, tokenizer, name)
 
     def score(self, inputs: Sequence[Input]) -> Probabilities:
-        return self._score(self.model, inputs, pad=self._pads)
+        return self._score(self.model, inputs)
 
     def estimate(self, inputs: Sequence[Input]) -> Probabilities:
-        return self._score(self._cheap_copy, inputs, pad=self._pads and self._weight.is_cuda)
+        return self._score(self._cheap_copy, inputs, stepped=not self._weight.is_cuda)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(sorted(self._vocabulary.items())).encode())
@@ -110,15 +111,16 @@ class HuggingFaceVictim(WhiteBoxVictim):
             raise InputError(f"Gradients of {self.name} need a fast tokenizer, which has offsets.")
         encoded = self._encode([query.item for query in queries])
         answers: dict[int, Vectors] = {}
-        for batch, tensors in self._batches(encoded, pad=False):
+        for batch, tensors in self._batches(encoded, stepped=True):
             by_token = self._token_gradients(tensors, [queries[index] for index in batch])
-            for index, gradient in zip(batch, by_token, strict=True):
+            for row, index in enumerate(batch):
+                real = tensors["attention_mask"][row].cpu().numpy() > 0 if self._pads else ...
                 query, encoding = queries[index], encoded.encodings[index]
                 starts, ends = np.array(encoding.offsets).T
                 spans = np.array(query.spans).reshape(-1, 2)
                 in_field = np.array([sequence == query.field for sequence in encoding.sequence_ids])
                 covers = (starts < spans[:, 1:]) & (ends > spans[:, :1]) & in_field
-                answers[index] = covers.astype(np.float32) @ gradient
+                answers[index] = covers.astype(np.float32) @ by_token[row][real]
         return [answers[index] for index in range(len(queries))]
 
     def _token_gradients(self, tensors: dict[str, Any], queries: list[GradientQuery]) -> Vectors:
@@ -138,10 +140,10 @@ class HuggingFaceVictim(WhiteBoxVictim):
             (gradient,) = torch.autograd.grad(torch.stack(margins).sum(), embedded[0])
         return gradient.float().cpu().numpy()
 
-    def _score(self, model: Any, inputs: Sequence[Input], pad: bool) -> Probabilities:
+    def _score(self, model: Any, inputs: Sequence[Input], stepped: bool = False) -> Probabilities:
         order, parts = [], []
         with _scoring(model), torch.no_grad():
-            for batch, tensors in self._batches(self._encode(inputs), pad):
+            for batch, tensors in self._batches(self._encode(inputs), stepped):
                 order += batch
                 parts.append(self._logits(model, tensors))
         logits = torch.cat(parts).cpu().double()[np.argsort(order)]
@@ -165,14 +167,20 @@ class HuggingFaceVictim(WhiteBoxVictim):
             list(inputs), truncation=limited, max_length=self._max_length if limited else None
         )
 
-    def _batches(self, encoded: Any, pad: bool) -> Iterator[tuple[list[int], dict[str, Any]]]:
+    def _batches(
+        self, encoded: Any, stepped: bool = False
+    ) -> Iterator[tuple[list[int], dict[str, Any]]]:
+        """If `stepped`, a text's padding follows from its own length, and not from its batch."""
         lengths = [len(ids) for ids in encoded["input_ids"]]
+        if stepped and self._pads:
+            lengths = [min(n + -n % _LENGTH_STEP, self._max_length) for n in lengths]
         # A decoder without a padding token refuses every batch but one of a single text.
         single = getattr(getattr(self.model, "config", None), "pad_token_id", 0) is None
-        padding = self._max_tokens // 20 if pad else 0
+        padding = self._max_tokens // 20 if self._pads and not stepped else 0
         for batch in length_batches(lengths, 1 if single else self._max_tokens, padding):
-            chosen = {key: [values[index] for index in batch] for key, values in encoded.items()}
-            padded = self.tokenizer.pad(chosen) if pad else chosen
+            padded = {key: [values[index] for index in batch] for key, values in encoded.items()}
+            if self._pads:
+                padded = self.tokenizer.pad(padded, "max_length", lengths[batch[-1]])
             yield (
                 batch,
                 {
