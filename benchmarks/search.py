@@ -12,8 +12,9 @@ import numpy as np
 from common import EXAMPLES, NLI_MODEL, OUT, SENTIMENT_MODEL
 
 import wordflip
+from wordflip.engine.settings import Settings
 from wordflip.victims.base import Victim
-from wordflip.victims.huggingface import HuggingFaceVictim
+from wordflip.victims.loading import load_victim
 
 SYSTEMS = {
     "pso": {"recipe": "sememe-pso"},
@@ -62,10 +63,11 @@ def main():
     parser.add_argument("work", choices=["sst2", "snli", "imdb", "everyday"])
     parser.add_argument("--rows", type=int, default=60)
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["pso", "bayes"])
+    parser.add_argument("--model", help="in place of the Hub's transformer")
     parser.add_argument("--out", type=Path, default=OUT)
     arguments = parser.parse_args()
     name, data, options = workload(arguments.work, arguments.data, arguments.rows)
-    victim = HuggingFaceVictim.load(name)
+    victim = load_victim(arguments.model or name, Settings())
     print(
         "| Search | Flipped | Words changed | Mean queries | To first flip |\n|---|---|---|---|---|"
     )

@@ -32,6 +32,9 @@ def parse_options():
     option("work", type=Path)
     option("--only", nargs="+", choices=PARTS, default=list(PARTS), metavar="PART")
     option("--tasks", nargs="+", choices=sememe_pso.TASKS, default=sememe_pso.TASKS)
+    kinds = {"nargs": "+", "choices": sememe_pso.VICTIMS}
+    option("--victims", default=sememe_pso.VICTIMS, help="in SememePSO's tables", **kinds)
+    option("--headline-only", default=[], help="three attacks, not nine, on these", **kinds)
 
     option = parser.add_argument_group("resources").add_argument
     option("--lexicon", default="hownet", help="sememes: hownet, builtin or a path")
@@ -46,7 +49,6 @@ def parse_options():
     option("--transformer-rows", type=int, default=1000)
     option("--mha-rows", type=int, default=1000)
     option("--accuracy-rows", type=int, help="test rows for a transformer; by default all")
-    option("--headline-only", dest="all_pairs", action="store_false", help="for transformers")
     option("--budget", type=int, help="queries for a row; by default no limit")
     option("--transformer-budget", type=int)
     option("--mha-budget", type=int, default=6000)

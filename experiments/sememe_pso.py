@@ -38,8 +38,8 @@ def grid(lab, pairs, cell):
     """A line for each victim and pair, and a column for each data set."""
     lines = [
         [kind, " + ".join(pair), *(cell(kind, task, pair) for task in lab.options.tasks)]
-        for kind, pair in product(VICTIMS, pairs)
-        if kind == "bilstm" or pair in HEADLINE or lab.options.all_pairs
+        for kind, pair in product(lab.options.victims, pairs)
+        if pair in HEADLINE or kind not in lab.options.headline_only
     ]
     return table(["Victim", "Attack", *lab.options.tasks], lines)
 
@@ -51,7 +51,7 @@ def paper(figures, kind, task, pair):
 def table_1(lab):
     """Test accuracy, %."""
     lines = []
-    for kind, task in product(VICTIMS, lab.options.tasks):
+    for kind, task in product(lab.options.victims, lab.options.tasks):
         size = lab.options.accuracy_rows if kind == "transformer" else None
         right = lab.accuracy(lab.victim(kind, task), task, size)
         ours = beside(rate(right.sum(), len(right)), published.ACCURACY[kind][TASKS.index(task)])

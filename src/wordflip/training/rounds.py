@@ -21,7 +21,7 @@ from wordflip.victims.base import WhiteBoxVictim
 _CONSISTENCY = 1.0
 """More buys little more robustness, and at 4 it costs a BiLSTM four points of accuracy."""
 
-_SHARE_OF_START = 0.3
+_SHARE_OF_START = 0.15
 """Mixing the first weights back in keeps clean accuracy (Wortsman et al., 2022)."""
 
 _CLEAN_TOLERANCE = 0.01
