@@ -66,6 +66,7 @@ def test_keeps_what_fits_and_drops_what_does_not(word_fit, propose, text, word, 
         ("It was funny and amusing.", "funny", "amusing"),
         ("It was a suggestion.", "suggestion", "advice"),
         ("It was a small room.", "small", "smallish"),
+        ("It was a little room.", "little", "smallish"),
     ],
 )
 def test_drops_a_misfit_even_from_a_source_that_offers_it(word_fit, text, word, lemma):

@@ -81,7 +81,9 @@ def _keeps_sentiment(word: Word, candidate: Candidate) -> bool:
 
 
 def _is_makeshift(word: Word, candidate: Candidate) -> bool:
-    """The word with another ending ("smallish"), or an adjective for an adverb ("real good")."""
+    """A hedge ("smallish"), the word with another ending, or an adjective for an adverb."""
+    if candidate.lemma.endswith("ish") and "JJ" in readings(candidate.lemma[:-3]):
+        return True
     if word.pos == "adv" and not candidate.lemma.endswith("ly"):
         return "JJ" in readings(candidate.lemma)
     stem = word.lemma.removesuffix("e")
