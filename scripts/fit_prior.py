@@ -5,14 +5,11 @@ python scripts/fit_prior.py swords_dev.tsv.xz
 Prints the weights, and what the ranking achieves on target words that were held out.
 """
 
-import argparse
-import csv
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
+from swords_file import ratings_from_arguments
 
 from wordflip.substitutes.polarity import are_opposed
 from wordflip.substitutes.prior import features
@@ -31,13 +28,7 @@ def fit(table: pd.DataFrame, share: pd.Series) -> LogisticRegression:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("swords", type=Path)
-    ratings = pd.read_csv(
-        parser.parse_args().swords, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False
-    )
-    ratings = ratings[ratings.substitute_lemma.str.isalpha() & (ratings.raters > 0)]
-    ratings["share"] = ratings.yes / ratings.raters
+    ratings = ratings_from_arguments(__doc__)
     source = LexicalSource("mixed")
     rows, evidence = [], []
     for target, ((_, _, word, pos), rated) in enumerate(

@@ -6,8 +6,6 @@ Writes substitutes/fit/data/weights.json, and prints what each threshold achieve
 were held out (five folds). Run it after changing a source, a rule or a feature.
 """
 
-import argparse
-import csv
 import json
 from pathlib import Path
 
@@ -15,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from swords_file import ratings_from_arguments
 
 from wordflip.substitutes.builder import SpaceBuilder
 from wordflip.substitutes.fit import WordFit
@@ -95,13 +94,7 @@ def report(pairs, features, acceptable_count):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("swords", type=Path)
-    ratings = pd.read_csv(
-        parser.parse_args().swords, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False
-    )
-    ratings = ratings[ratings.substitute_lemma.str.isalpha() & (ratings.raters > 0)]
-    ratings["share"] = ratings.yes / ratings.raters
+    ratings = ratings_from_arguments(__doc__)
     word_fit = WordFit()
     targets = list(skim_targets(ratings, word_fit))
     pairs, features = tabulate(targets, skim_features)
