@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from toys import Linear, attack_given, many_problems
 
@@ -46,3 +48,13 @@ def test_a_small_space_is_finished_for_a_proof():
     row = {"text": "a b c", "label": "good", "substitutes": {0: [f"w{n}" for n in range(63)]}}
     (record,) = attack_given(Linear({"w0": 0.1}, 9.0), [row]).results
     assert (record.outcome, record.queries) == ("robust", 64)
+
+
+def test_a_stalled_row_tries_the_swaps_that_the_surrogate_wrote_off():
+    given = {slot: [f"s{slot}k{k}" for k in range(20)] for slot in range(12)}
+    rng = random.Random(0)
+    model = Linear({word: rng.uniform(-2, 2) for slot in range(4) for word in given[slot]}, 12.0)
+    row = {"text": " ".join("abcdefghijkl"), "label": "good", "substitutes": given}
+    attack_given(model, [row], set={"patience": 300})
+    tried = {word for text in model.asked for word in text.split()}
+    assert tried >= {word for words in given.values() for word in words}

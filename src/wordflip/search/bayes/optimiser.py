@@ -6,7 +6,7 @@ import numpy as np
 
 from wordflip.search.bayes.prior import Prior, SwapSet
 from wordflip.search.bayes.surrogate import Surrogate
-from wordflip.search.protocol import Floats, Problem, Scores
+from wordflip.search.protocol import Floats, Points, Problem, Scores
 
 _BASES, _MOVES = 3, 8
 """The pool holds this many one-swap moves from each of this many best texts."""
@@ -20,6 +20,9 @@ _PROGRESS = 0.05
 _PATIENCE = (16, 0.38, 200)
 _REFINEMENT = (13, 0.07, 60)
 """Queries without progress: this many, plus this many per swap of the space, up to this many."""
+
+_STALLED = 0.4
+"""After this share of the usual patience, swaps are swept in turn."""
 
 
 class Optimiser:
@@ -37,6 +40,7 @@ class Optimiser:
         self._blame = np.zeros(len(prior.mean))
         """Per swap, its share in the flips that failed the validity check."""
 
+        self._swept = np.zeros(len(prior.mean))
         self._best = self._best_at_progress = 0.0
         self._progress_at = 0
 
@@ -50,8 +54,7 @@ class Optimiser:
 
     def is_hopeful(self, patience: int | None, refinement: int | None) -> bool:
         """By default a row gets longer the more swaps it has and the nearer it is to a flip."""
-        least, per_swap, most = _REFINEMENT if self.flip else _PATIENCE
-        usual = min(least + per_swap * len(self._blame), most)
+        usual = self._usual_patience()
         nearness = min(self._best / self._goal, 1)
         allowed = (refinement or usual) if self.flip else (patience or usual * (0.5 + nearness**2))
         return self.cap > 0 and self.queries - self._progress_at < allowed
@@ -59,6 +62,9 @@ class Optimiser:
     def propose(self) -> list[SwapSet]:
         """By upper confidence bound; but of the texts that are expected to flip, the smallest."""
         cost = _MISFIT_COST * self.prior.misfit + (self._goal + 2) * self._blame**2
+        stalled = self.queries - self._progress_at > _STALLED * self._usual_patience()
+        if stalled and not self.flip and (texts := self._sweep(self.surrogate.effect - cost)):
+            return texts
         pool = [
             text
             for text in dict.fromkeys(self._pool(self.surrogate.effect - cost))
@@ -101,6 +107,27 @@ class Optimiser:
         if improved or (nearer and not self.flip):
             self._progress_at, self._best_at_progress = self.queries, self._best
 
+    def _usual_patience(self) -> float:
+        least, per_swap, most = _REFINEMENT if self.flip else _PATIENCE
+        return min(least + per_swap * len(self._blame), most)
+
+    def _sweep(self, worth: Floats) -> list[SwapSet]:
+        """The best text with each swap in turn, the least swept first.
+
+        A swap may matter only beside others, and then the surrogate has long since written it off.
+        """
+        promise = worth + self.exploration * self.surrogate.uncertainty
+        base = self._best_texts()[0]
+        replaced = self._replaced(base, worth)
+        texts: list[SwapSet] = []
+        for swap in np.lexsort((-promise, self._swept)).tolist():
+            self._swept[swap] += 1
+            if (text := _moved(base, int(replaced[swap]), swap)) not in self._values:
+                texts.append(text)
+                if len(texts) == _LARGEST_BATCH:
+                    break
+        return texts
+
     def _pool(self, worth: Floats) -> list[SwapSet]:
         """The best swaps everywhere, parts of the flip, and neighbours of the best texts."""
         uncertainty = self.surrogate.uncertainty
@@ -122,21 +149,23 @@ class Optimiser:
         return pool
 
     def _moves(self, base: SwapSet, worth: Floats, promise: Floats) -> list[SwapSet]:
-        """The most promising untried texts one swap away. At the cap, the weakest makes room."""
-        prior = self.prior
-        weakest = min(base, key=lambda swap: worth[swap], default=-1)
-        by_slot = np.full(prior.slots, weakest if len(base) == self.cap else -1)
-        by_slot[prior.slot[list(base)]] = base
-        replaced = by_slot[prior.slot]
+        """The most promising untried texts one swap away."""
+        replaced = self._replaced(base, worth)
         gain = promise - np.where(replaced < 0, 0, worth[replaced])
-        moves = [_without(base, weakest)]
+        moves = [_without(base, _weakest(base, worth))]
         for swap in np.argsort(-gain, kind="stable")[: _MOVES + len(self._values)].tolist():
-            text = tuple(sorted((*_without(base, int(replaced[swap])), swap)))
+            text = _moved(base, int(replaced[swap]), swap)
             if text not in self._values:
                 moves.append(text)
                 if len(moves) > _MOVES:
                     break
         return moves
+
+    def _replaced(self, base: SwapSet, worth: Floats) -> Points:
+        """Per swap, the one of `base` that it ousts, or -1. At the cap, the weakest makes room."""
+        by_slot = np.full(self.prior.slots, _weakest(base, worth) if len(base) == self.cap else -1)
+        by_slot[self.prior.slot[list(base)]] = base
+        return by_slot[self.prior.slot]
 
     def _best_texts(self) -> list[SwapSet]:
         allowed = (text for text in self._values if len(text) <= self.cap)
@@ -149,6 +178,14 @@ class Optimiser:
 
 def _without(text: SwapSet, swap: int) -> SwapSet:
     return tuple(each for each in text if each != swap)
+
+
+def _moved(text: SwapSet, old: int, new: int) -> SwapSet:
+    return tuple(sorted((*_without(text, old), new)))
+
+
+def _weakest(text: SwapSet, worth: Floats) -> int:
+    return min(text, key=lambda swap: worth[swap], default=-1)
 
 
 def _spread(cap: int) -> list[int]:
