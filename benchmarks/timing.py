@@ -71,7 +71,7 @@ def cases(folder, records, rows):
         path.write_text("".join(json.dumps(each) + "\n" for each in edited))
         return str(path)
 
-    training, sentence = write(records[rows:]), "A strange little book that stayed with me."
+    training, sentence = write(records[rows:]), "It is a strange book that stayed with me."
     one = write([{"text": sentence, "label": "positive"}])
     sizes = {"1 sentence": one, f"{rows} rows": write(records[:rows])}
     cheap = str(wordflip.train("bilstm", training, out=fresh(), epochs=3).folder)

@@ -1,5 +1,7 @@
 """The command line: argument parsing only, over the Python API."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -40,6 +42,10 @@ def wordflip(
 
 
 def main() -> None:
+    # torch and transformers make many lasting objects, which are not worth walking again and
+    # again while they are imported, nor at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (InputError, OSError) as error:
