@@ -39,6 +39,19 @@ def test_scores_ignore_padding_and_the_batch(arch, pairs, pooling):
     assert len(np.unique(alone[:, 0].round(6))) == len(inputs)
 
 
+@pytest.mark.parametrize("pooling", ["max", "mean"])
+@pytest.mark.parametrize("pairs", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_texts_that_share_beginnings_and_ends_score_as_they_do_alone(pooling, pairs, seed):
+    victim, rng = make("bilstm", pairs, pooling, max_tokens=12), np.random.default_rng(seed)
+    # So few words give repeats, texts inside other texts, empty ones and some past the limit.
+    texts = [" ".join(rng.choice(["good", "film", "zzz"], rng.integers(15))) for _ in range(100)]
+    inputs = list(zip(texts, texts[:4] * 25, strict=True)) if pairs else texts
+    alone = np.concatenate([victim.score([item]) for item in inputs])
+    victim.logits = None
+    assert victim.score(inputs) == pytest.approx(alone, abs=1e-6)
+
+
 def test_the_encoder_equals_a_packed_bidirectional_lstm():
     victim = make()
     encoder = victim.network.encoder

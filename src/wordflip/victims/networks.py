@@ -79,9 +79,12 @@ class BiLstm(nn.Module):
         self.head = nn.Sequential(*hidden, nn.Dropout(_DROPOUT), nn.Linear(2 * _UNITS, classes))
 
     def forward(self, *fields: Field) -> Tensor:
-        parts = [_pool(self.encoder(field), self.pooling) for field in fields]
+        return self.classify([_pool(self.encoder(field), self.pooling) for field in fields])
+
+    def classify(self, parts: list[Tensor]) -> Tensor:
+        """From each field's pooled states."""
         if len(parts) == 2:
-            parts += [(parts[0] - parts[1]).abs(), parts[0] * parts[1]]
+            parts = [*parts, (parts[0] - parts[1]).abs(), parts[0] * parts[1]]
         logits: Tensor = self.head(torch.cat(parts, dim=-1))
         return logits
 

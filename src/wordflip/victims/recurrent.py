@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
@@ -19,6 +20,7 @@ from wordflip.victims.base import GradientQuery, Input, Probabilities, Vectors, 
 from wordflip.victims.card import Card
 from wordflip.victims.fingerprints import digest
 from wordflip.victims.networks import UNKNOWN, Bidaf, BiLstm, Field, WordTable
+from wordflip.victims.prefixes import pool_states
 
 WEIGHTS, VOCABULARY = "model.safetensors", "vocabulary.json"
 UNKNOWN_WORD = "[unk]"
@@ -29,6 +31,9 @@ _TOKEN = re.compile(r"(?i)\[unk]|\w+(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\w+|\S
 _LINE_BREAK = re.compile(r"<br ?/?>")
 _BATCH_TOKENS = 4096
 _BATCH_PADDING = 256
+
+_WORTH_SHARING = 48
+"""With fewer texts, stepping from Python costs more than their shared beginnings save."""
 
 
 def find_tokens(text: str, most: int | None = None) -> list[re.Match[str]]:
@@ -86,8 +91,14 @@ class RecurrentVictim(WhiteBoxVictim):
         (folder / VOCABULARY).write_text(json.dumps(self.words), encoding="utf-8")
 
     def score(self, inputs: Sequence[Input]) -> Probabilities:
+        worth_sharing = len(inputs) >= _WORTH_SHARING
         with torch.no_grad():
-            return self.logits(inputs).cpu().double().softmax(dim=1).numpy()
+            if isinstance(self.network, BiLstm) and self.device == "cpu" and worth_sharing:
+                fields = zip(*map(self._encode, inputs), strict=True)
+                logits = self.network.classify([self._pool_shared(texts) for texts in fields])
+            else:
+                logits = self.logits(inputs)
+        return logits.cpu().double().softmax(dim=1).numpy()
 
     def logits(self, inputs: Sequence[Input]) -> Tensor:
         encoded = [self._encode(item) for item in inputs]
@@ -169,10 +180,24 @@ class RecurrentVictim(WhiteBoxVictim):
     def _embed(self, encoded: list[list[list[int]]]) -> list[Field]:
         fields = []
         for texts in zip(*encoded, strict=True):
-            lengths = np.array([len(ids) for ids in texts])
-            mask = np.arange(lengths.max()) < lengths[:, None]
-            padded = np.full(mask.shape, UNKNOWN, dtype=np.int64)
-            padded[mask] = [id_ for ids in texts for id_ in ids]
-            values = self.table(torch.from_numpy(padded).to(self.device))
-            fields.append(Field(values, torch.from_numpy(mask).to(self.device)))
+            ids = torch.from_numpy(_padded(texts)).to(self.device)
+            fields.append(Field(self.table(ids.masked_fill(ids < 0, UNKNOWN)), ids >= 0))
         return fields
+
+    def _pool_shared(self, texts: Sequence[list[int]]) -> Tensor:
+        """What the encoder and pooling give for one field, at a fraction of the work on a CPU."""
+        encoder, halves = self.network.encoder, []
+        for lstm, step in ((encoder.forwards, 1), (encoder.backwards, -1)):
+            ids = _padded([text[::step] for text in texts])
+            words, ids[ids >= 0] = np.unique(ids[ids >= 0], return_inverse=True)
+            vectors = self.table(torch.from_numpy(words))
+            halves.append(pool_states(lstm, vectors, ids, self.card.pooling))
+        return torch.cat(halves, dim=1)
+
+
+def _padded(texts: Sequence[list[int]]) -> NDArray[np.int64]:
+    """A row for each text, filled up with -1."""
+    lengths = np.array([len(ids) for ids in texts])
+    padded = np.full((len(texts), lengths.max()), -1, dtype=np.int64)
+    padded[np.arange(lengths.max()) < lengths[:, None]] = list(chain.from_iterable(texts))
+    return padded
