@@ -14,7 +14,7 @@ import numpy as np
 
 import wordflip
 from wordflip.engine.settings import Settings
-from wordflip.runs.data import load_rows
+from wordflip.runs.data import load_records, load_rows
 from wordflip.victims.loading import load_victim
 
 # Unchecked, so that no word passed through the rules and the fit model that training drew on.
@@ -24,7 +24,7 @@ OTHER_ATTACKS = {
 }
 
 
-def accuracy(folder: Path, data: str) -> str:
+def accuracy(folder: Path, data: list) -> str:
     victim, rows = load_victim(folder, Settings()), load_rows(data, Settings())
     columns = victim.score([row.model_input(row.text) for row in rows]).argmax(axis=1)
     right = [victim.labels[column] == row.label for column, row in zip(columns, rows, strict=True)]
@@ -68,8 +68,10 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--harden", nargs="?", const="rounds", choices=["rounds", "paper"])
     parser.add_argument("--rows", type=int, default=300, help="test rows to attack")
+    parser.add_argument("--skip", type=int, default=0, help="test rows to leave out, from the top")
     parser.add_argument("--also", nargs="+", default=[], choices=OTHER_ATTACKS)
     args = parser.parse_args()
+    args.test = load_records(args.test, Settings())[1][args.skip :]
     for seed in args.seeds:
         models = [args.work / f"bilstm-{seed}"]
         if not models[0].exists():

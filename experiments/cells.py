@@ -22,6 +22,10 @@ def success(run):
     return rate(run.summary.flipped, run.summary.attacked)
 
 
+def cost(run):
+    return f"{success(run)}, {run.summary.mean_queries:.0f} queries"
+
+
 def percent(share):
     return "none" if share is None else f"{100 * share:.1f}"
 

@@ -17,6 +17,7 @@ from wordflip.victims.recurrent import find_tokens
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 FINE_TUNED = {"imdb": SENTIMENT, "sst2": SENTIMENT, "snli": "cross-encoder/nli-MiniLM2-L6-H768"}
 VOCABULARY_SIZE = 50_000
+SMALL_LM = {"layers": 1, "units": 128, "vocabulary_size": 8000, "epochs": 1}
 
 
 class Lab:
@@ -71,6 +72,16 @@ class Lab:
             return FINE_TUNED[task]
         arch = self.options.encoder if kind == "transformer" else kind
         return self.train(f"{task}-{kind}", arch, self.rows(task, "train"))
+
+    def small_language_model(self):
+        """The MHA paper's kind, an LSTM for each direction, at a size that a CPU can train."""
+        size = self.options.lm_reviews
+        folder = self.work / "models" / f"imdb-lm-{size}"
+        with self._lock(folder.name):
+            if not folder.exists():
+                print(f"Training {folder.name}", flush=True)
+                print(wordflip.train_lm(self.rows("imdb", "train")[:size], folder, **SMALL_LM))
+        return str(folder)
 
     def accuracy(self, model, task, size=None):
         """Whether the model is right on each of the first `size` test rows."""

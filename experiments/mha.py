@@ -3,38 +3,59 @@
 from statistics import fmean
 
 import published
-from cells import beside, median_of, percent, rate, success, table
+from cells import beside, cost, median_of, percent, rate, success, table
 from plots import plot_success, success_by_queries
 
 RECIPES = ("genetic", "b-mha", "w-mha")
 TASKS = {"imdb": "bilstm", "snli": "bidaf"}
 
 
-def attack(lab, task, recipe, *, name, model, size=None, **options):
+def attack(lab, task, recipe, *, name, model, size=None, short=False, **options):
     """Untargeted and without a change cap, as in the paper, which guards only sentiment."""
     if recipe == "genetic":
         options |= {"substitutes": "embedding", "max_change": 1.0}
     else:
         options |= {"set": {"guard": lab.options.guard if task == "imdb" else "off"}}
+    if task == "imdb" and lab.options.lm_reviews:
+        options["language_model"] = lab.small_language_model()
+    words = lab.options.review_words if short and task == "imdb" else 100
     return lab.attack(
-        f"{name}-mha-{recipe}",
+        f"{name}-mha-{recipe}" + ("" if words == 100 else f"-{words}-words"),
         model,
         task,
         size or lab.options.mha_rows,
         recipe=recipe,
-        max_words=100,
+        max_words=words,
         budget=lab.options.mha_budget,
         **options,
     )
 
 
+def victim(lab, task, size, recipe=None):
+    """Trained on `size` rows, and on a recipe's examples too. The paper's BiLSTM pools by mean."""
+    arch, rows = TASKS[task], lab.rows(task, "train")[:size]
+    name, pooling = f"{task}-{arch}-{len(rows)}", "mean" if task == "imdb" else "max"
+    model = lab.train(name, arch, rows, pooling=pooling)
+    if recipe is None:
+        return model
+    wanted = lab.options.mha_examples
+    # MHA flips nearly every row, and the genetic attack far fewer.
+    tried = wanted * (lab.options.attempts if recipe == "genetic" else 1)
+    options = {"name": f"{model.name}-train", "size": tried, "data": rows, "short": True}
+    run = attack(lab, task, recipe, model=model, **options)
+    found = run.findings[:wanted]
+    return lab.retrain(f"{name}-{recipe}", arch, rows, found, pooling=pooling)
+
+
 def attacks(lab, task, kind, **options):
-    size = lab.options.transformer_rows if kind == "transformer" else None
-    options |= {"steer": kind == "transformer" and lab.options.steer}
-    model = lab.victim(kind, task)
+    if kind == "transformer":
+        name, model = kind, lab.victim(kind, task)
+        options |= {"size": lab.options.transformer_rows, "steer": lab.options.steer, "short": True}
+    else:
+        model = victim(lab, task, lab.options.imdb_size if task == "imdb" else None)
+        name = model.name
     return {
-        recipe: attack(lab, task, recipe, name=kind, model=model, size=size, **options)
-        for recipe in RECIPES
+        recipe: attack(lab, task, recipe, name=name, model=model, **options) for recipe in RECIPES
     }
 
 
@@ -85,33 +106,17 @@ def figure_3(lab):
     return "![](mha-figure-3.png)\n"
 
 
-def retrained(lab, task, size, recipes):
-    """A victim trained on `size` rows, and again with each attack's examples added."""
-    arch, rows = TASKS[task], lab.rows(task, "train")[:size]
-    name = f"{arch}-{len(rows)}"
-    models = {"none": lab.train(f"{task}-{name}", arch, rows)}
-    for recipe in recipes:
-        found = attack(
-            lab,
-            task,
-            recipe,
-            name=f"{name}-train",
-            model=models["none"],
-            size=lab.options.examples or 250,
-            data=rows,
-        ).findings
-        models[recipe] = lab.retrain(f"{task}-{name}-{recipe}", arch, rows, found)
-    return models
-
-
 def table_3(lab):
     """Success on IMDB, %, after training on each attack's examples."""
     lines = []
-    for trained_on, model in retrained(lab, "imdb", lab.options.imdb_size, RECIPES).items():
-        runs = [attack(lab, "imdb", recipe, name=model.name, model=model) for recipe in RECIPES]
+    for recipe in (None, *RECIPES):
+        trained_on, model = recipe or "none", victim(lab, "imdb", lab.options.imdb_size, recipe)
+        options = {"name": model.name, "model": model, "short": True}
+        runs = [attack(lab, "imdb", each, **options) for each in RECIPES]
         theirs = published.MHA_ROBUSTNESS[trained_on]
-        lines.append([trained_on, *map(beside, map(success, runs), theirs)])
-    return table(["Examples added", *RECIPES], lines)
+        accuracy = percent(lab.accuracy(model, "imdb", lab.options.accuracy_rows).mean())
+        lines.append([trained_on, accuracy, *map(beside, map(cost, runs), theirs)])
+    return table(["Examples added", "Test accuracy", *RECIPES], lines)
 
 
 def table_4(lab):
@@ -119,8 +124,9 @@ def table_4(lab):
     sizes = lab.options.snli_sizes
     lines = {trained_on: [] for trained_on in published.MHA_ACCURACY}
     for size in sizes:
-        for trained_on, model in retrained(lab, "snli", size, ("genetic", "w-mha")).items():
-            right = lab.accuracy(model, "snli")
+        for recipe in (None, "genetic", "w-mha"):
+            trained_on = recipe or "none"
+            right = lab.accuracy(victim(lab, "snli", size, recipe), "snli")
             theirs = published.MHA_ACCURACY[trained_on].get(size, "-")
             lines[trained_on].append(beside(rate(right.sum(), len(right)), theirs))
     header = [f"{len(lab.rows('snli', 'train')[:size]):,}" for size in sizes]

@@ -35,6 +35,7 @@ def parse_options():
     kinds = {"nargs": "+", "choices": sememe_pso.VICTIMS}
     option("--victims", default=sememe_pso.VICTIMS, help="in SememePSO's tables", **kinds)
     option("--headline-only", default=[], help="three attacks, not nine, on these", **kinds)
+    option("--mutation", choices=sememe_pso.MUTATIONS, default="gain", help="of PSO")
 
     option = parser.add_argument_group("resources").add_argument
     option("--lexicon", default="hownet", help="sememes: hownet, builtin or a path")
@@ -48,15 +49,20 @@ def parse_options():
     option("--rows", type=int, default=1000, help="attacked rows in a cell, for BiLSTM")
     option("--transformer-rows", type=int, default=1000)
     option("--mha-rows", type=int, default=1000)
-    option("--accuracy-rows", type=int, help="test rows for a transformer; by default all")
+    option("--accuracy-rows", type=int, help="for transformers and MHA's Table 3; by default all")
     option("--budget", type=int, help="queries for a row; by default no limit")
     option("--transformer-budget", type=int)
     option("--mha-budget", type=int, default=6000)
+    option(
+        "--review-words", type=int, default=100, help="IMDB's, for transformers and MHA's Table 3"
+    )
+    option("--lm-reviews", type=int, help="MHA on IMDB: a small LSTM of these, not DistilGPT-2")
     option("--steer", action="store_true", help="search on a transformer's cheap copy")
     option("--epochs", type=int, help="the most, for recurrent victims")
-    option("--examples", type=int, help="to train on; by default the papers' 692 and 250")
-    option("--attempts", type=int, default=2, help="rows attacked for each of Table 9's examples")
-    option("--imdb-size", type=int, help="training rows for MHA's Table 3; by default all")
+    option("--examples", type=int, help="to train on in Table 9; by default the paper's 692")
+    option("--mha-examples", type=int, default=250, help="to train on in MHA's Tables 3 and 4")
+    option("--attempts", type=int, default=2, help="rows attacked for each example to train on")
+    option("--imdb-size", type=int, help="training rows for MHA's IMDB victim; by default all")
     option("--snli-sizes", type=int, nargs="+", default=[10_000, 30_000, 100_000])
     return parser.parse_args()
 

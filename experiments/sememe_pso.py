@@ -3,7 +3,7 @@
 from itertools import product
 
 import published
-from cells import beside, median_of, percent, rate, success, table
+from cells import beside, cost, median_of, percent, rate, success, table
 from plots import plot_success
 
 import wordflip
@@ -15,11 +15,17 @@ TASKS = ("imdb", "sst2", "snli")
 VICTIMS = ("bilstm", "transformer")
 HEADLINE = (("embedding", "genetic"), ("synonym", "greedy"), ("sememe", "pso"))
 PROTOCOL = {"min_words": 10, "max_words": 100, "cap_afterwards": True}
+# The authors' code at publication, their code today, and the paper's text.
+MUTATIONS = ("gain", "greedy", "random")
 
 
 def attack(lab, kind, task, pair, *, name="", model=None, size=None, **options):
     """One cell of Table 3, unless the arguments vary it."""
     transformer = kind == "transformer"
+    if transformer and task == "imdb":
+        options["max_words"] = lab.options.review_words
+    if pair[1] == "pso":
+        options["set"] = {"mutation": lab.options.mutation} | options.get("set", {})
     return lab.attack(
         "-".join([kind, *pair, *filter(None, [name])]),
         model or lab.victim(kind, task),
@@ -174,11 +180,20 @@ def sweep(lab, figure, across, names, values):
         for search, each in runs.items()
     }
     plot_success(lab.work / f"sememe-pso-{figure}.png", across, {"SST-2, BiLSTM": curves})
-    lines = [
-        [search, *(f"{success(run)}, {run.summary.mean_queries:.0f} queries" for run in each)]
-        for search, each in runs.items()
-    ]
+    lines = [[search, *map(cost, each)] for search, each in runs.items()]
     return table([across, *values], lines)
 
 
-PARTS = (table_1, table_3, table_4, table_6, table_8, table_9, table_10, figure_2, figure_3)
+def mutations(lab):
+    """Sememe + PSO on the BiLSTM with each of its three published mutations: success, %."""
+
+    def cell(mutation, task):
+        options = {"name": mutation, "set": {"mutation": mutation}}
+        return cost(attack(lab, "bilstm", task, HEADLINE[-1], **options))
+
+    lines = [[each, *(cell(each, task) for task in lab.options.tasks)] for each in MUTATIONS]
+    return table(["Mutation", *lab.options.tasks], lines)
+
+
+TABLES = (table_1, table_3, table_4, table_6, table_8, table_9, table_10)
+PARTS = (*TABLES, figure_2, figure_3, mutations)
