@@ -8,6 +8,7 @@ from plots import plot_success, success_by_queries
 
 RECIPES = ("genetic", "b-mha", "w-mha")
 TASKS = {"imdb": "bilstm", "snli": "bidaf"}
+POOLING = {"imdb": "mean", "snli": "max"}
 
 
 def attack(lab, task, recipe, *, name, model, size=None, short=False, **options):
@@ -32,19 +33,19 @@ def attack(lab, task, recipe, *, name, model, size=None, short=False, **options)
 
 
 def victim(lab, task, size, recipe=None):
-    """Trained on `size` rows, and on a recipe's examples too. The paper's BiLSTM pools by mean."""
+    """A model trained on `size` rows and a recipe's examples, and the number of those."""
     arch, rows = TASKS[task], lab.rows(task, "train")[:size]
-    name, pooling = f"{task}-{arch}-{len(rows)}", "mean" if task == "imdb" else "max"
+    name, pooling = f"{task}-{arch}-{len(rows)}", POOLING[task]
     model = lab.train(name, arch, rows, pooling=pooling)
     if recipe is None:
-        return model
+        return model, 0
     wanted = lab.options.mha_examples
     # MHA flips nearly every row, and the genetic attack far fewer.
     tried = wanted * (lab.options.attempts if recipe == "genetic" else 1)
     options = {"name": f"{model.name}-train", "size": tried, "data": rows, "short": True}
     run = attack(lab, task, recipe, model=model, **options)
     found = run.findings[:wanted]
-    return lab.retrain(f"{name}-{recipe}", arch, rows, found, pooling=pooling)
+    return lab.retrain(f"{name}-{recipe}", arch, rows, found, pooling=pooling), len(found)
 
 
 def attacks(lab, task, kind, **options):
@@ -52,7 +53,7 @@ def attacks(lab, task, kind, **options):
         name, model = kind, lab.victim(kind, task)
         options |= {"size": lab.options.transformer_rows, "steer": lab.options.steer, "short": True}
     else:
-        model = victim(lab, task, lab.options.imdb_size if task == "imdb" else None)
+        model, _ = victim(lab, task, lab.options.imdb_size if task == "imdb" else None)
         name = model.name
     return {
         recipe: attack(lab, task, recipe, name=name, model=model, **options) for recipe in RECIPES
@@ -110,13 +111,14 @@ def table_3(lab):
     """Success on IMDB, %, after training on each attack's examples."""
     lines = []
     for recipe in (None, *RECIPES):
-        trained_on, model = recipe or "none", victim(lab, "imdb", lab.options.imdb_size, recipe)
+        trained_on = recipe or "none"
+        model, added = victim(lab, "imdb", lab.options.imdb_size, recipe)
         options = {"name": model.name, "model": model, "short": True}
         runs = [attack(lab, "imdb", each, **options) for each in RECIPES]
         theirs = published.MHA_ROBUSTNESS[trained_on]
         accuracy = percent(lab.accuracy(model, "imdb", lab.options.accuracy_rows).mean())
-        lines.append([trained_on, accuracy, *map(beside, map(cost, runs), theirs)])
-    return table(["Examples added", "Test accuracy", *RECIPES], lines)
+        lines.append([trained_on, added, accuracy, *map(beside, map(cost, runs), theirs)])
+    return table(["Examples from", "Added", "Test accuracy", *RECIPES], lines)
 
 
 def table_4(lab):
@@ -126,11 +128,14 @@ def table_4(lab):
     for size in sizes:
         for recipe in (None, "genetic", "w-mha"):
             trained_on = recipe or "none"
-            right = lab.accuracy(victim(lab, "snli", size, recipe), "snli")
+            model, added = victim(lab, "snli", size, recipe)
+            right = lab.accuracy(model, "snli")
             theirs = published.MHA_ACCURACY[trained_on].get(size, "-")
-            lines[trained_on].append(beside(rate(right.sum(), len(right)), theirs))
+            lines[trained_on].append(
+                f"{beside(rate(right.sum(), len(right)), theirs)}, {added} added"
+            )
     header = [f"{len(lab.rows('snli', 'train')[:size]):,}" for size in sizes]
-    return table(["Examples added", *header], [[name, *cells] for name, cells in lines.items()])
+    return table(["Examples from", *header], [[name, *cells] for name, cells in lines.items()])
 
 
 PARTS = (table_1, table_3, table_4, figure_3, transformers)
