@@ -11,6 +11,7 @@ from filelock import FileLock
 import wordflip
 from wordflip.engine.settings import Settings
 from wordflip.runs.data import load_records
+from wordflip.victims.fingerprints import digest
 from wordflip.victims.loading import load_victim
 from wordflip.victims.recurrent import find_tokens
 
@@ -58,12 +59,19 @@ class Lab:
 
     def train(self, name, arch, rows, **options):
         folder = self.work / "models" / name
+        if arch in ("bilstm", "bidaf"):
+            options |= {"vectors": self.options.vectors, "epochs": self.options.epochs}
         with self._lock(name):
+            origin, stamp = digest([arch, rows, options]), self.work / f".{name}.origin"
             if not folder.exists():
+                stamp.write_text(origin)
                 print(f"Training {name} on {len(rows):,} rows", flush=True)
-                if arch in ("bilstm", "bidaf"):
-                    options |= {"vectors": self.options.vectors, "epochs": self.options.epochs}
                 wordflip.train(arch, rows, out=folder, progress=True, **options)
+            elif not stamp.exists() or stamp.read_text() != origin:
+                raise wordflip.InputError(
+                    f"{folder} was trained on other rows, or with another --epochs, --vectors or "
+                    "--encoder. Choose another work folder."
+                )
         return folder
 
     def victim(self, kind, task):

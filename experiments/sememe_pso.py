@@ -51,7 +51,7 @@ def grid(lab, pairs, cell):
 
 
 def paper(figures, kind, task, pair):
-    return figures[pair][VICTIMS.index(kind)][TASKS.index(task)] if pair in figures else "-"
+    return figures[pair][VICTIMS.index(kind)][TASKS.index(task)]
 
 
 def table_1(lab):

@@ -47,12 +47,12 @@ def reproduce(tmp_path_factory):
     command = [sys.executable, SCRIPT, data, work, *options.split(), "--only", *PARTS]
     command += ["--vectors", data / "vectors.txt", "--neighbours", data / "neighbours.json"]
 
-    def run():
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    def run(*more):
+        return subprocess.run([*command, *more], capture_output=True, text=True)
 
-    return run, work, run()
+    first = run()
+    assert first.returncode == 0, first.stderr
+    return run, work, first.stdout
 
 
 def test_a_cell_is_its_runs_figure_beside_the_papers(reproduce):
@@ -73,5 +73,14 @@ def test_the_same_command_trains_and_attacks_nothing_again(reproduce):
 
     before = contents()
     assert "Training" in first
-    assert "Training" not in run()
+    again = run()
+    assert again.returncode == 0
+    assert "Training" not in again.stdout
     assert contents() == before
+
+
+def test_a_model_trained_with_other_options_is_not_reused(reproduce):
+    run, _, _ = reproduce
+    refused = run("--epochs", "7")
+    assert refused.returncode == 1
+    assert "imdb-bilstm was trained on other rows, or with another --epochs" in refused.stderr
