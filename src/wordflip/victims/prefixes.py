@@ -23,8 +23,8 @@ def pool_states(lstm: nn.LSTM, vectors: Tensor, tokens: NDArray[np.int64], pooli
     states = parted.cumsum(axis=0) - 1
     parents = np.pad(states, ((0, 0), (1, 0)))
 
-    input_weight, state_weight, *biases = lstm.all_weights[0]
-    by_word = nn.functional.linear(vectors, input_weight, sum(biases))
+    input_weight, state_weight, input_bias, state_bias = lstm.all_weights[0]
+    by_word = nn.functional.linear(vectors, input_weight, input_bias + state_bias)
     hidden = cell = vectors.new_zeros(1, lstm.hidden_size)
     pool = hidden if pooling == "mean" else hidden - torch.inf
     pooled = vectors.new_empty(len(tokens), lstm.hidden_size)
