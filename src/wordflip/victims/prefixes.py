@@ -13,7 +13,6 @@ from torch import Tensor, nn
 @torch.no_grad()
 def pool_states(lstm: nn.LSTM, vectors: Tensor, tokens: NDArray[np.int64], pooling: str) -> Tensor:
     """One row per text. `tokens` are rows of `vectors`, padded at the end with -1."""
-    counts = torch.from_numpy(tokens >= 0).sum(dim=1, keepdim=True)
     order = np.lexsort(tokens.T[::-1])
     tokens = tokens[order]
     real = tokens >= 0
@@ -39,10 +38,12 @@ def pool_states(lstm: nn.LSTM, vectors: Tensor, tokens: NDArray[np.int64], pooli
         pool = pool.index_select(0, above)
         pool = pool.add_(hidden) if pooling == "mean" else pool.clamp_min_(hidden)
         if (ended := lengths == step + 1).any():
-            pooled[order[ended]] = pool[states[ended, step]]
-    return pooled / counts if pooling == "mean" else pooled
+            pooled[ended] = pool[states[ended, step]]
+    if pooling == "mean":
+        pooled /= torch.from_numpy(lengths)[:, None]
+    return pooled[order.argsort()]
 
 
 def _tanh(values: Tensor) -> Tensor:
-    """torch's own takes three times as long."""
+    """Through the sigmoid, which is the faster of the two on a CPU."""
     return (2 * values).sigmoid_().mul_(2).sub_(1)
